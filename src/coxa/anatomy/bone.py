@@ -1,0 +1,260 @@
+"""The ilium and the bony roof, fitted as two surfaces joined by a rounded rim.
+
+The bone's own frame has its origin where the two surfaces would meet. Its axis u runs caudally
+along the ilium, v runs medially, and w runs along the rim. A section at constant w is a line, an
+arc and a line. Along w the rim may cup around the head, the ilium may be convex and the roof may
+twist. A frame is the case w = 0.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.spatial.transform import Rotation
+
+from coxa.anatomy.corner import find_corner
+from coxa.anatomy.islands import without_islands
+from coxa.arrays import Floats, Mask, points_of
+from coxa.errors import UnmeasurableError
+
+MIN_POINTS = 40
+ALPHA_RANGE_DEG = (15.0, 100.0)
+
+# Lengths below are in units of the bone's size: the points' RMS distance from their centre.
+_CELL = 0.07
+_MAX_ROUGHNESS = 0.06
+_MAX_THICKNESS = 0.6
+_MIN_FLAT = 0.1
+_FIRST_RADIUS = 0.25
+_MAX_FIT_POINTS = 60_000
+_FIRST_FIT_POINTS = 1_500
+# How strongly each term along the rim is held to zero: cup, its fourth order, convexity, two twists.
+_STIFFNESS = np.array([0.0, 0.01, 0.0, 0.01, 0.01])
+
+
+@dataclass(frozen=True, eq=False)
+class Bone:
+    """A fitted pelvis. Lengths are in the grid's unit.
+
+    Attributes:
+        corner: Where the lines of the ilium and the roof meet, in the central section.
+        axes: The unit vectors u, v (and w), as rows.
+        surface: Points on the middle of the mask's ribbon, evenly spread.
+        arc_length: For each of them, its distance along the section from the middle of the rim;
+            negative on the ilium.
+        area: Of the surface; in a frame, its length.
+        roughness: The RMS distance of the surface from the fit, over the bone's size.
+    """
+
+    corner: Floats
+    axes: Floats
+    alpha_deg: float
+    rim_radius: float
+    ilium_length: float
+    roof_length: float
+    surface: Floats
+    arc_length: Floats
+    area: float
+    roughness: float
+
+    def at(self, u: float, v: float) -> Floats:
+        """Return a point of the central section."""
+        return self.corner + u * self.axes[0] + v * self.axes[1]
+
+    def in_section(self, points: Floats) -> Floats:
+        """Return the (u, v) of points."""
+        return (points - self.corner) @ self.axes[:2].T
+
+    @property
+    def ilium_start(self) -> Floats:
+        return self.at(-self.ilium_length, 0)
+
+    @property
+    def lower_limb(self) -> Floats:
+        alpha = math.radians(self.alpha_deg)
+        return self.at(self.roof_length * math.cos(alpha), self.roof_length * math.sin(alpha))
+
+    @property
+    def bony_rim(self) -> Floats:
+        """The middle of the rounded rim."""
+        half = math.radians(self.alpha_deg) / 2
+        inset = self.rim_radius * (1 / math.cos(half) - 1)
+        return self.at(-inset * math.sin(half), inset * math.cos(half))
+
+    def depth_below_ilium(self, point: Floats) -> float:
+        """Return how far medial a point is of the plane that best fits the ilium."""
+        on_ilium = self.arc_length < -self.rim_radius * math.radians(self.alpha_deg) / 2
+        return float((point - self.surface[on_ilium].mean(axis=0)) @ self.axes[1])
+
+    def swapped(self) -> "Bone":
+        """Return the same fit with the ilium and the roof taken for each other."""
+        cos, sin = math.cos(math.radians(self.alpha_deg)), math.sin(math.radians(self.alpha_deg))
+        axes = self.axes.copy()
+        axes[:2] = np.array([[-cos, -sin], [-sin, cos]]) @ self.axes[:2]
+        return replace(
+            self,
+            axes=axes,
+            ilium_length=self.roof_length,
+            roof_length=self.ilium_length,
+            arc_length=-self.arc_length,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Model:
+    """The surface as a function of its terms, around a first guess at its frame.
+
+    The terms are alpha, the rim's radius, the corner's u and v and a turn in the section; then,
+    in 3D, two more turns and the five terms of `_STIFFNESS`.
+    """
+
+    origin: Floats
+    axes: Floats
+
+    def frame(self, terms: Floats) -> tuple[Floats, Floats]:
+        dims = len(self.origin)
+        turn = [*terms[5:7], terms[4]] if dims == 3 else [0, 0, terms[4]]
+        axes = Rotation.from_rotvec(turn).as_matrix()[:dims, :dims] @ self.axes
+        return self.origin + terms[2:4] @ axes[:2], axes
+
+    def project(self, terms: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return each point's signed distance from the surface, its arc length and its w."""
+        corner, axes = self.frame(terms)
+        u, v, *rest = axes @ (points - corner).T
+        alpha, radius, w = terms[0], terms[1], np.zeros_like(u)
+        if rest:
+            w = rest[0]
+            cup, quartic, convexity, twist, flare = terms[7:]
+            square = w * w
+            u = u - square * (cup + quartic * square)
+            v = v - convexity * square
+            alpha = alpha + twist * w + flare * square
+
+        # The section is symmetric about the rim's bisector: fold the roof onto the ilium.
+        cos, sin = np.cos(alpha / 2), np.sin(alpha / 2)
+        side, inward = u * cos + v * sin, v * cos - u * sin
+        along = -np.abs(side) * cos - inward * sin + radius * sin / cos
+        below = -np.abs(side) * sin + inward * cos
+        is_flat = along < 0
+        distance = np.where(is_flat, below, radius - np.hypot(along, radius - below))
+        passed = np.where(is_flat, along, radius * np.arctan2(along, radius - below))
+        return distance, np.sign(side) * np.abs(radius * alpha / 2 - passed), w
+
+    def fit(self, terms: Floats, points: Floats, weights: Floats, scale: float) -> Floats:
+        stiffness = _STIFFNESS[: max(len(terms) - 7, 0)] * np.sqrt(weights @ weights)
+
+        def residuals(trial: Floats) -> Floats:
+            return np.append(weights * self.project(trial, points)[0], stiffness * trial[7:])
+
+        lower, upper = np.full(len(terms), -np.inf), np.full(len(terms), np.inf)
+        lower[:2], upper[:2] = (0.02, 0.0), (2.4, 4.0)
+        start = np.clip(terms, lower, upper)
+        return least_squares(
+            residuals, start, bounds=(lower, upper), loss="soft_l1", f_scale=scale,
+            ftol=1e-4, xtol=1e-4, max_nfev=30,
+        ).x  # fmt: skip
+
+
+def fit_bone(mask: Mask, grid: Floats) -> Bone:
+    """Fit the middle of a pelvis mask, in 2D or 3D and in any orientation.
+
+    The surface that lies flatter is taken for the ilium; `hip.orient` weighs other evidence.
+
+    Raises:
+        UnmeasurableError: The mask is too small, or is not two surfaces that meet at a rim.
+    """
+    voxels = points_of(mask)
+    if len(voxels) < MIN_POINTS:
+        raise UnmeasurableError(f"the pelvis mask has only {len(voxels)} pixels")
+    points = without_islands(_sample(voxels, _MAX_FIT_POINTS) @ grid.T)
+    centre = points.mean(axis=0)
+    size = float(np.sqrt(points.var(axis=0).sum()))
+    points = (points - centre) / size
+
+    few = _sample(points, _FIRST_FIT_POINTS)
+    origin, axes, alpha = find_corner(few)
+    model = _Model(origin, axes)
+    terms = np.zeros(12 if mask.ndim == 3 else 5)
+    terms[:2] = alpha, _FIRST_RADIUS
+    terms = model.fit(terms, few, np.ones(len(few)), scale=0.1)
+
+    voxel_size = float(np.linalg.norm(grid, axis=0).min()) / size
+    for _ in range(2):
+        terms[1] = max(terms[1], _FIRST_RADIUS)  # a sharp corner has no gradient to round it
+        surface, weights, is_inner = _middle_surface(model, terms, points, voxel_size)
+        terms = model.fit(terms, surface[is_inner], weights[is_inner], scale=0.03)
+
+    distance, arc_length, w = model.project(terms, surface)
+    corner, axes = model.frame(terms)
+    alpha, radius = terms[:2].tolist()
+    central = arc_length[np.abs(w) <= np.quantile(np.abs(w), 0.5)]
+    flats = np.array([-central.min(), central.max()]) + _CELL / 2 - radius * alpha / 2
+    roughness = float(np.sqrt(np.average(distance[is_inner] ** 2, weights=weights[is_inner] ** 2)))
+    if not ALPHA_RANGE_DEG[0] < math.degrees(alpha) < ALPHA_RANGE_DEG[1] or flats.min() < _MIN_FLAT:
+        raise UnmeasurableError("the pelvis mask does not show both an ilium and a bony roof")
+    if roughness > _MAX_ROUGHNESS:
+        raise UnmeasurableError("the pelvis mask does not have the shape of an ilium and a roof")
+
+    ilium_length, roof_length = ((flats + radius * math.tan(alpha / 2)) * size).tolist()
+    step_along_rim = max(_CELL * size, float(np.linalg.norm(grid @ np.abs(axes[-1]))))
+    return Bone(
+        corner=corner * size + centre,
+        axes=axes,
+        alpha_deg=math.degrees(alpha),
+        rim_radius=radius * size,
+        ilium_length=ilium_length,
+        roof_length=roof_length,
+        surface=surface * size + centre,
+        arc_length=arc_length * size,
+        area=len(surface) * _CELL * size * (step_along_rim if mask.ndim == 3 else 1),
+        roughness=roughness,
+    )
+
+
+def _middle_surface(
+    model: _Model, terms: Floats, points: Floats, voxel_size: float
+) -> tuple[Floats, Floats, Mask]:
+    """Average the ribbon across its thickness, in small cells of the fitted surface.
+
+    Returns:
+        Each cell's mean point, its weight, and whether it is clear of the ribbon's two ends,
+        where a slanted cut would pull the mean aside.
+    """
+    distance, arc_length, w = model.project(terms, points)
+    thickness = max(4 * float(np.median(np.abs(distance))), voxel_size)
+    if thickness > _MAX_THICKNESS:
+        raise UnmeasurableError("the pelvis mask is a solid shape, not a bone surface")
+    near = np.abs(distance) < 1.5 * thickness
+    column, row = (np.floor(values[near] / _CELL).astype(int) for values in (arc_length, w))
+    column, row = column - column.min(), row - row.min()
+    shape = (row.max() + 1, column.max() + 1)
+    cell = np.ravel_multi_index((row, column), shape)
+    counts = np.bincount(cell, minlength=math.prod(shape))
+    is_filled = counts > 0
+    # A bent ribbon has more voxels on the outside of its bend, which would sharpen the rim.
+    alpha, radius = terms[:2]
+    on_rim = np.abs(arc_length[near]) < radius * alpha / 2
+    shares = 1 / np.where(on_rim, 1 - distance[near] / max(radius, thickness), 1).clip(0.5)
+    total, *sums = (
+        np.bincount(cell, shares * values, len(counts))[is_filled] for values in (1, *points[near].T)
+    )
+
+    filled = is_filled.reshape(shape)
+    end_cells = max(round(0.6 * thickness / _CELL), 1)
+    before, after = filled.cumsum(axis=1), filled[:, ::-1].cumsum(axis=1)[:, ::-1]
+    is_inner = (np.minimum(before, after) > end_cells)[filled]
+    if is_inner.sum() < 2 * len(terms):
+        raise UnmeasurableError("the pelvis mask is too short to fit an ilium and a roof")
+    counts = counts[is_filled]
+    weights = np.sqrt(np.minimum(counts / np.median(counts), 1))
+    # Where a speck touches the ribbon, its voxels lie further out than the ribbon's own.
+    strays = np.bincount(cell, np.abs(distance[near]) > thickness, len(is_filled))[is_filled]
+    weights[strays > 0.1 * counts] *= 0.2
+    return np.column_stack(sums) / total[:, None], weights, is_inner
+
+
+def _sample(points: Floats, most: int) -> Floats:
+    if len(points) <= most:
+        return points
+    return points[np.random.default_rng(0).choice(len(points), most, replace=False)]

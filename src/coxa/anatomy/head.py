@@ -1,0 +1,103 @@
+"""The femoral head: a sphere, or in a frame a circle."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from coxa.anatomy.islands import largest_component
+from coxa.arrays import Floats, Mask, bounding_box
+from coxa.errors import UnmeasurableError
+
+MIN_PIXELS = 30
+
+_MAX_ROUGHNESS = 0.15  # of the radius
+_FILL_RANGE = (0.25, 1.5)  # the mask's volume over the sphere's
+
+
+@dataclass(frozen=True, eq=False)
+class Sphere:
+    centre: Floats
+    radius: float
+
+    @property
+    def volume(self) -> float:
+        """In 2D, the area."""
+        return math.pi * self.radius**2 * (4 / 3 * self.radius if len(self.centre) == 3 else 1)
+
+    def mask(self, shape: tuple[int, ...], grid: Floats) -> Mask:
+        """Return the voxels whose centres lie inside."""
+        to_index = np.linalg.inv(grid)
+        centre, reach = to_index @ self.centre, self.radius * np.linalg.norm(to_index, axis=1)
+        start = np.clip(np.floor(centre - reach), 0, shape[::-1]).astype(int)
+        stop = np.clip(np.ceil(centre + reach) + 1, 0, shape[::-1]).astype(int)
+        box = tuple(map(slice, start[::-1], stop[::-1]))
+        offsets = [index - at for index, at in zip(np.ogrid[box][::-1], centre, strict=True)]
+        squares = sum(sum(a * b for a, b in zip(row, offsets, strict=True)) ** 2 for row in grid)
+        inside = np.zeros(shape, bool)
+        inside[box] = squares <= self.radius**2
+        return inside
+
+
+def sphere_through(points: Floats, weights: Floats | None = None) -> Sphere:
+    """Return the least-squares sphere through points.
+
+    Raises:
+        UnmeasurableError: The points are too few, or lie in one plane.
+    """
+    dims = points.shape[1]
+    if len(points) <= dims:
+        raise UnmeasurableError(f"the femoral head needs at least {dims + 1} points on its edge")
+    middle = points.mean(axis=0)
+    offsets = points - middle
+    spreads = np.linalg.svd(offsets, compute_uv=False)
+    if spreads[-1] <= 0.02 * spreads[0]:
+        raise UnmeasurableError("the femoral head's edge is flat, so no sphere fits it")
+    scale = np.ones(len(points)) if weights is None else np.sqrt(weights)
+    design = np.column_stack([2 * offsets, np.ones(len(points))]) * scale[:, None]
+    *centre, constant = np.linalg.lstsq(design, (offsets**2).sum(axis=1) * scale)[0]
+    return Sphere(middle + centre, math.sqrt(constant + np.dot(centre, centre)))
+
+
+def fit_head(mask: Mask, grid: Floats) -> Sphere:
+    """Fit the visible surface of a head mask, leaving out where it is cut.
+
+    Raises:
+        UnmeasurableError: The mask is too small, or is no part of a sphere.
+    """
+    mask = largest_component(mask)
+    pixels = np.count_nonzero(mask)
+    if pixels < MIN_PIXELS:
+        raise UnmeasurableError(f"the femoral head mask has only {pixels} pixels")
+    edge = _outer_faces(mask) @ grid.T
+    sphere = sphere_through(edge)
+    least_scale = 0.3 * np.linalg.norm(grid, axis=0).mean()
+    for _ in range(12):
+        misses = np.linalg.norm(edge - sphere.centre, axis=1) - sphere.radius
+        scale = max(1.5 * np.median(np.abs(misses)), least_scale, 0.01 * sphere.radius)
+        sphere = sphere_through(edge, 1 / (1 + (misses / (2 * scale)) ** 4))
+
+    fill = pixels * abs(np.linalg.det(grid)) / sphere.volume
+    if scale > _MAX_ROUGHNESS * sphere.radius or not _FILL_RANGE[0] < fill < _FILL_RANGE[1]:
+        raise UnmeasurableError("the femoral head mask is not round, or too little of it shows")
+    return sphere
+
+
+def _outer_faces(mask: Mask) -> Floats:
+    """Return the outermost voxel faces along each axis, as (x, y[, z]) indices.
+
+    Faces on the mask's bounding box are left out: there the field of view, or the box around a
+    label's key points, may have cut the head.
+    """
+    box = bounding_box(mask)
+    assert box is not None
+    crop = mask[box]
+    faces = []
+    for axis, length in enumerate(crop.shape):
+        is_hit = crop.any(axis=axis)
+        lines = np.argwhere(is_hit).astype(float)
+        first = crop.argmax(axis=axis)[is_hit]
+        last = np.flip(crop, axis).argmax(axis=axis)[is_hit]
+        faces.append(np.insert(lines, axis, first - 0.5, axis=1)[first > 0])
+        faces.append(np.insert(lines, axis, length - last - 0.5, axis=1)[last > 0])
+    return (np.concatenate(faces) + [part.start for part in box])[:, ::-1]

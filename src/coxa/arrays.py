@@ -1,0 +1,43 @@
+"""Array types, and the few operations on masks that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Box = tuple[slice, ...]
+
+
+def bounding_box(mask: Mask, margin: int = 0) -> Box | None:
+    """Return the slices around a mask, widened by `margin` within the array; None if empty."""
+    box: list[slice] = []
+    for axis in range(mask.ndim):
+        others = tuple(other for other in range(mask.ndim) if other != axis)
+        filled = np.flatnonzero(mask[tuple(box)].any(axis=others))
+        if filled.size == 0:
+            return None
+        box.append(slice(max(filled[0] - margin, 0), min(filled[-1] + 1 + margin, mask.shape[axis])))
+    return tuple(box)
+
+
+def points_of(mask: Mask) -> Floats:
+    """Return the (x, y) or (x, y, z) indices of a mask's voxels, a row each."""
+    box = bounding_box(mask)
+    if box is None:
+        return np.empty((0, mask.ndim))
+    return (np.argwhere(mask[box]) + [part.start for part in box])[:, ::-1].astype(float)
+
+
+def transform(affine: Floats, points: Floats) -> Floats:
+    """Apply a (4, 4) affine to (..., 3) points."""
+    return points @ affine[:3, :3].T + affine[:3, 3]
+
+
+def middle_depths(mask: Mask) -> Floats:
+    """Return the mean row of a mask on each scan line; NaN where a line misses it."""
+    rows = np.arange(mask.shape[-2], dtype=np.float32)
+    counts = mask.sum(axis=-2)
+    return np.where(counts > 0, (rows @ mask) / np.maximum(counts, 1), np.nan)

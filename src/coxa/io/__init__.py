@@ -1,0 +1,1 @@
+"""Scans, labels, points and tables, from and to files."""

@@ -1,0 +1,53 @@
+"""Which reader a file goes to."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from coxa.errors import InputError
+from coxa.io.guards import reading
+from coxa.io.raster import Raster
+
+# Suffixes, the name for messages, and the module under coxa.io with its reader. Modules are
+# imported on use: all of their libraries together take longer to load than a measurement.
+_FORMATS = (
+    ((".nrrd", ".nhdr"), "NRRD", "nrrd", "read_nrrd"),
+    ((".nii", ".nii.gz"), "NIfTI", "nifti", "read_nifti"),
+    ((".mha", ".mhd"), "MetaImage", "metaimage", "read_metaimage"),
+    ((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp"), "a picture", "pictures", "read_picture"),
+    ((".mp4", ".mov", ".avi"), "a video", "video", "read_video"),
+    ((".dcm", ".dicom"), "DICOM", "dicom", "read_dicom"),
+)
+IMAGE_SUFFIXES = tuple(suffix for suffixes, *_ in _FORMATS for suffix in suffixes)
+
+
+def stem_of(path: Path) -> str:
+    """Return a file's name without its format's suffix: `a` for `a.seg.nrrd` or `a.nii.gz`."""
+    name = path.absolute().name
+    for suffix in (".seg.nrrd", ".mrk.json", ".json", ".fcsv", *IMAGE_SUFFIXES):
+        if name.lower().endswith(suffix):
+            return name[: -len(suffix)]
+    return name
+
+
+def read_raster(path: Path, as_labels: bool = False) -> Raster:
+    """Read any image file. A file without a known suffix is taken for DICOM."""
+    matches = (entry for entry in _FORMATS if path.name.lower().endswith(entry[0]))
+    _, what, module, function = next(matches, _FORMATS[-1])
+    reader: Callable[[Path], Raster] = getattr(import_module(f"coxa.io.{module}"), function)
+    if as_labels and module == "pictures":
+        reader = partial(reader, keep_palette_indices=True)  # type: ignore[call-arg]
+    with reading(path, what):
+        raster = reader(path)
+        affine = raster.affine
+        is_sound = affine is None or (
+            np.isfinite(affine).all() and np.linalg.cond(affine[:3, :3]) < 1e4
+        )
+    if not is_sound:
+        raise InputError(f"{path}: its spacing or orientation is impossible. Export it again.")
+    if raster.array.dtype.kind not in "buif" or not np.isfinite(raster.array.max()):
+        raise InputError(f"{path}: holds values that are not real numbers. Export it again.")
+    return raster

@@ -1,0 +1,33 @@
+"""MetaImage files."""
+
+from pathlib import Path
+
+import numpy as np
+import SimpleITK
+
+from coxa.errors import InputError
+from coxa.io.guards import check_size
+from coxa.io.raster import Raster, affine_from
+
+
+def read_metaimage(path: Path) -> Raster:
+    """Read a MetaImage file. A tracked sequence, as the PLUS toolkit records it, is frames."""
+    path.open("rb").close()  # names a missing or unreadable file, which ITK does not
+    reader = SimpleITK.ImageFileReader()
+    reader.SetImageIO("MetaImageIO")
+    reader.SetFileName(str(path))
+    reader.ReadImageInformation()
+    size, dims = reader.GetSize(), reader.GetDimension()
+    if dims not in (2, 3):
+        raise InputError(f"{path}: has {dims} dimensions; expected 2 or 3. Export one volume.")
+    slices = size[2] if dims == 3 else 1
+    check_size(path, [*size, reader.GetNumberOfComponents()], slices)
+
+    array = SimpleITK.GetArrayFromImage(reader.Execute())
+    is_sequence = any(key.startswith("Seq_Frame") for key in reader.GetMetaDataKeys())
+    axes = np.reshape(reader.GetDirection(), (dims, dims)) * reader.GetSpacing()
+    return Raster(
+        array if dims == 3 else array[None],
+        is_volume=slices > 1 and not is_sequence,
+        affine=affine_from(axes, np.array(reader.GetOrigin())),
+    )

@@ -1,0 +1,46 @@
+"""NIfTI files."""
+
+from pathlib import Path
+
+import nibabel
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from coxa.errors import InputError
+from coxa.io.guards import check_size
+from coxa.io.raster import RAS_TO_LPS, Raster
+
+_MM_PER_UNIT = {"meter": 1000.0, "micron": 1e-3}
+
+
+def read_nifti(path: Path) -> Raster:
+    """Read a NIfTI file. Its third axis is space, and its fourth is time."""
+    image = nibabel.load(path, mmap=False)
+    columns, rows, slices, times, *channels = (*image.shape, *[1] * (4 - len(image.shape)))
+    check_size(path, image.shape, slices * times, image.get_data_dtype().itemsize)
+    if slices > 1 and times > 1:
+        raise InputError(f"{path}: holds {times} volumes; expected one. Export a single volume.")
+
+    stored = np.asanyarray(image.dataobj)
+    if path.suffix.lower() == ".gz":
+        _verify_checksum(path)
+    if stored.dtype.names:
+        stored = structured_to_unstructured(stored)
+        channels = [stored.shape[-1]]
+    array = stored.reshape(columns, rows, slices * times, *channels).swapaxes(0, 2)
+
+    # Without either form nibabel would mirror x, as Analyze did; ITK and Slicer do not.
+    header = image.header
+    if header["sform_code"] or header["qform_code"]:
+        affine = RAS_TO_LPS @ image.affine
+    else:
+        affine = np.diag([*header["pixdim"][1:4], 1.0]).astype(float)
+    affine[:3] *= _MM_PER_UNIT.get(header.get_xyzt_units()[0], 1.0)
+    return Raster(array, is_volume=slices > 1, affine=affine)
+
+
+def _verify_checksum(path: Path) -> None:
+    """Read to the end of the stream: nibabel stops short of it, and so misses damage."""
+    with nibabel.openers.Opener(path) as stream:
+        while stream.read(1 << 24):
+            pass

@@ -1,0 +1,133 @@
+"""NRRD files, 3D Slicer's segmentations included."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nrrd
+import numpy as np
+
+from coxa.arrays import Array, Floats, Mask
+from coxa.errors import InputError
+from coxa.io.files import whole_file
+from coxa.io.guards import check_size
+from coxa.io.raster import RAS_TO_LPS, Raster, affine_from
+from coxa.scan import Scan
+from coxa.structures import COLOURS, MASK_VALUES
+
+_SPATIAL_KINDS = {"domain", "space", "???", "none"}
+_MM_PER_UNIT = {"mm": 1.0, "": 1.0, "cm": 10.0, "m": 1000.0, "um": 1e-3, "microns": 1e-3}
+_TO_LPS = {
+    "right-anterior-superior": RAS_TO_LPS,
+    "ras": RAS_TO_LPS,
+    "left-anterior-superior": np.diag([1.0, -1.0, 1.0, 1.0]),
+    "las": np.diag([1.0, -1.0, 1.0, 1.0]),
+}
+
+
+def read_nrrd(path: Path) -> Raster:
+    """Read a NRRD file of two to four dimensions."""
+    with path.open("rb") as file:
+        header = nrrd.read_header(file)
+        sizes = header["sizes"].tolist()
+        check_size(path, sizes, frames=sizes[-1] if len(sizes) > 2 else 1)
+        array = nrrd.read_data(header, file, str(path))
+
+    kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(sizes))]
+    steps = _steps(header)
+    placed = np.isfinite(steps).all(axis=1)
+    spatial = [
+        axis
+        for axis, kind in enumerate(kinds)
+        if kind in _SPATIAL_KINDS and (placed[axis] or not placed.any())
+    ][:3]
+    others = [axis for axis in range(len(sizes)) if axis not in spatial]
+    segments = _segments(header)
+    channels = [axis for axis in others if "color" in kinds[axis] or "vector" in kinds[axis]]
+    if len(spatial) == 3 and segments:
+        channels = others
+    stacked = [axis for axis in others if axis not in channels and sizes[axis] > 1]
+    is_volume = len(spatial) == 3 and sizes[spatial[2]] > 1
+    if len(spatial) < 2 or len(stacked) + is_volume > 1:
+        raise InputError(
+            f"{path}: has axes of kinds {kinds} and sizes {sizes}; expected one volume or one "
+            "stack of frames. Export a single volume."
+        )
+
+    leading = [axis for axis in range(len(sizes)) if axis not in [*spatial[:2], *channels]]
+    array = array.transpose([*leading, spatial[1], spatial[0], *channels])
+    shape = (-1, sizes[spatial[1]], sizes[spatial[0]], *(sizes[axis] for axis in channels))
+    affine = _affine(path, header, steps[spatial]) if placed.any() else None
+    is_volume &= header.get("coxa_kind") != "frames"
+    return Raster(array.reshape(shape), is_volume, affine, segments=segments)
+
+
+def _steps(header: Mapping[str, Any]) -> Floats:
+    """Return each axis's step vector as a row, NaN where the header gives none."""
+    if "space directions" in header:
+        return np.asarray(header["space directions"], float)[:, :3]
+    spacings = np.asarray(header.get("spacings", np.full(header["dimension"], np.nan)), float)
+    order = np.minimum(np.cumsum(np.isfinite(spacings)) - 1, 2)
+    return spacings[:, None] * np.eye(3)[order]
+
+
+def _affine(path: Path, header: Mapping[str, Any], steps: Floats) -> Floats:
+    unit = next(iter(header.get("space units", header.get("units", []))), "mm")
+    if unit not in _MM_PER_UNIT:
+        raise InputError(f"{path}: its spacing is in an unknown unit. Export it in millimetres.")
+    scale = _MM_PER_UNIT[unit]
+    origin = np.asarray(header.get("space origin", np.zeros(3)), float)[:3]
+    # Slicer's oldest segmentations name no space, and are in its own, RAS.
+    space = header.get("space", "ras" if "Segment0_ID" in header else "lps").lower()
+    return _TO_LPS.get(space, np.eye(4)) @ affine_from(steps.T * scale, origin * scale)
+
+
+def _segments(header: Mapping[str, Any]) -> dict[tuple[int, int], str]:
+    """Return {(layer, value): name}. Before Slicer 4.11 each segment had a layer of its own."""
+    numbers = [int(m[1]) for key in header if (m := re.fullmatch(r"Segment(\d+)_Name", key))]
+    segments = {}
+    for number in numbers:
+        layer = header.get(f"Segment{number}_Layer", number if header["dimension"] > 3 else 0)
+        value = header.get(f"Segment{number}_LabelValue", 1)
+        segments[int(layer), int(value)] = header[f"Segment{number}_Name"]
+    return segments
+
+
+def write_volume(path: Path, scan: Scan) -> None:
+    """Write a volume with its geometry."""
+    _write(path, scan.array, scan.placement, {"encoding": "raw"})
+
+
+def write_segmentation(path: Path, masks: Mapping[str, Mask], scan: Scan) -> None:
+    """Write masks on the scan's own grid as one layer, which 3D Slicer opens with their names."""
+    values = np.zeros(scan.array.shape, np.uint8)
+    header = {"encoding": "gzip"}
+    names = [name for name in MASK_VALUES if name in masks]
+    for name in reversed(names):  # where masks overlap, the pelvis wins
+        values[masks[name]] = MASK_VALUES[name]
+    for number, name in enumerate(names):
+        fields = {
+            "ID": name,
+            "Name": name,
+            "LabelValue": str(MASK_VALUES[name]),
+            "Layer": "0",
+            "Color": " ".join(f"{part / 255:.3f}" for part in COLOURS[name]),
+            "Extent": " ".join(f"0 {length - 1}" for length in values.shape[::-1]),
+        }
+        header |= {f"Segment{number}_{key}": text for key, text in fields.items()}
+    if scan.kind == "frames":  # Slicer needs three spatial axes, so the kinds cannot say it
+        header["coxa_kind"] = "frames"
+    _write(path, values, scan.placement, header)
+
+
+def _write(path: Path, array: Array, affine: Floats, fields: Mapping[str, str]) -> None:
+    header = {
+        "space": "left-posterior-superior",
+        "space directions": affine[:3, :3].T,
+        "space origin": affine[:3, 3],
+        "kinds": ["domain"] * 3,
+        **fields,
+    }
+    with whole_file(path) as partial:
+        nrrd.write(str(partial), array, header, index_order="C", compression_level=1)

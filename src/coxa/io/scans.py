@@ -1,0 +1,90 @@
+"""Reading a scan, whatever its format."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from coxa.arrays import Floats
+from coxa.errors import InputError
+from coxa.io.formats import IMAGE_SUFFIXES, read_raster
+from coxa.io.raster import Raster, to_grey
+from coxa.scan import Scan
+
+Spacing = float | Sequence[float | None]
+
+_SQUARE_TOLERANCE = 1e-3  # the cosine between two axes that rounding can explain
+
+
+def read_scan(path: str | os.PathLike[str], spacing_mm: Spacing | None = None) -> Scan:
+    """Read a volume, a cine or a still.
+
+    Args:
+        path: A file, or a folder of DICOM slices.
+        spacing_mm: Overrides the file's calibration: one value, (x, y) or (x, y, z). A z makes
+            a stack of frames a volume, unless the file says that its frames are moments in time.
+
+    Raises:
+        InputError: The file is unreadable, too large or ambiguous.
+    """
+    raster = read_raster(Path(path))
+    if raster.array.shape[3:] > (4,):
+        raise InputError(f"{path}: has {raster.array.shape[3]} channels. Export it in grey or RGB.")
+    array = to_grey(raster.array) if raster.array.ndim == 4 else raster.array
+    is_volume, affine = raster.is_volume, raster.affine if raster.is_calibrated else None
+    if spacing_mm is not None:
+        is_volume, affine = _recalibrate(path, raster, spacing_mm)
+    if affine is not None:
+        axes = affine[:3, :3] / np.linalg.norm(affine[:3, :3], axis=0)
+        if np.abs(axes.T @ axes - np.eye(3)).max() > _SQUARE_TOLERANCE:
+            warnings.warn(f"{path}: its axes are not at right angles; taken as stored.", stacklevel=2)
+    return Scan(
+        np.ascontiguousarray(array, array.dtype.newbyteorder("=")),
+        "volume" if is_volume else "frames",
+        affine,
+        raster.affine if raster.affine is not None or not is_volume else np.eye(4),
+        raster.frame_time_ms,
+        str(path),
+    )
+
+
+def _recalibrate(path: object, raster: Raster, spacing_mm: Spacing) -> tuple[bool, Floats]:
+    """Return whether the scan is a volume, and its affine at the given spacing."""
+    given = [value for value in np.atleast_1d(np.array(spacing_mm, object)) if value is not None]
+    steps = np.array(given, float)
+    if not (1 <= steps.size <= 3 and np.all((steps > 0) & np.isfinite(steps))):
+        raise InputError(f"{path}: the spacing {spacing_mm} must be one to three positive numbers.")
+    if steps.size == 3 and raster.frame_time_ms is not None and not raster.is_volume:
+        raise InputError(f"{path}: is a cine, whose frames are apart in time. Give no z spacing.")
+    if steps.size == 2 and raster.is_volume:
+        raise InputError(f"{path}: is a volume, so give one spacing or three, as x, y, z.")
+
+    is_volume = raster.is_volume or (steps.size == 3 and len(raster.array) > 1)
+    affine = np.eye(4) if raster.affine is None else raster.affine.copy()
+    axes = affine[:3, : 3 if is_volume else 2]
+    axes *= np.resize(steps, axes.shape[1]) / np.linalg.norm(axes, axis=0)
+    return is_volume, affine
+
+
+def find_scans(given: str) -> Iterator[str]:
+    """Yield the scans that a path names: itself, or those in a folder and its subfolders."""
+    folder = Path(given)
+    if not folder.is_dir():
+        yield given
+        return
+    from coxa.io.dicom import is_dicom, is_slice_folder
+
+    is_volume = is_slice_folder(folder)
+    if is_volume:
+        yield given
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower()
+        if name.startswith(".") or name.endswith((".seg.nrrd", ".overlay.png")):
+            continue
+        if path.is_dir():
+            if not path.is_symlink():
+                yield from find_scans(str(path))
+        elif not is_volume if is_dicom(path) else name.endswith(IMAGE_SUFFIXES):
+            yield str(path)

@@ -1,0 +1,1 @@
+"""Overlap, distance, agreement and significance: arrays in, numbers out."""

@@ -1,0 +1,67 @@
+"""Echo intensities, and where they lie."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from coxa.arrays import Array, Floats
+from coxa.errors import InputError
+
+Kind = Literal["volume", "frames"]
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A volume, or a stack of frames.
+
+    Attributes:
+        array: (z or frame, y, x); bright is high. In the probe's axes x runs from cranial to
+            caudal, y is depth and z is the sweep.
+        kind: "volume" when the first axis of `array` is space.
+        affine: (4, 4), index (x, y, z) to LPS mm; None without calibration.
+        header_affine: Where the file's own header puts the voxels, placeholder or not. Label
+            files made in other programs refer to it. None if it is `affine`, or absent.
+        frame_time_ms: The time between the frames of a cine.
+        name: What messages call the scan.
+    """
+
+    array: Array
+    kind: Kind
+    affine: Floats | None = None
+    header_affine: Floats | None = field(default=None, repr=False)
+    frame_time_ms: float | None = None
+    name: str = "the scan"
+
+    def __post_init__(self) -> None:
+        if self.array.ndim != 3 or self.array.size == 0:
+            raise InputError(f"{self.name}: has shape {self.array.shape}; expected (z, y, x).")
+
+    @property
+    def spacing_mm(self) -> tuple[float, float, float | None] | None:
+        """(x, y, z); z is None for frames, and the whole is None without calibration."""
+        if self.affine is None:
+            return None
+        x, y, z = np.linalg.norm(self.affine[:3, :3], axis=0).tolist()
+        return x, y, z if self.kind == "volume" else None
+
+    @property
+    def placement(self) -> Floats:
+        """The affine that other programs give this scan, and that label files must share."""
+        for affine in (self.header_affine, self.affine):
+            if affine is not None:
+                return affine
+        return np.eye(4)
+
+    @property
+    def grid(self) -> Floats:
+        """The matrix from indices to upright probe coordinates: (3, 3), or (2, 2) for frames.
+
+        It keeps the spacing and any shear, and drops the pose in the patient. The unit is the
+        millimetre, or the pixel when there is no calibration.
+        """
+        dims = 3 if self.kind == "volume" else 2
+        if self.affine is None:
+            return np.eye(dims)
+        axes = self.affine[:3, :dims]
+        return np.linalg.cholesky(axes.T @ axes).T
