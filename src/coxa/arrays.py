@@ -19,7 +19,9 @@ def bounding_box(mask: Mask, margin: int = 0) -> Box | None:
         filled = np.flatnonzero(mask[tuple(box)].any(axis=others))
         if filled.size == 0:
             return None
-        box.append(slice(max(filled[0] - margin, 0), min(filled[-1] + 1 + margin, mask.shape[axis])))
+        box.append(
+            slice(max(filled[0] - margin, 0), min(filled[-1] + 1 + margin, mask.shape[axis]))
+        )
     return tuple(box)
 
 

@@ -1,11 +1,12 @@
 """Echo intensities, and where they lie."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from coxa.arrays import Array, Floats
+from coxa.arrays import Array, Floats, transform
+from coxa.axes import Axes
 from coxa.errors import InputError
 
 Kind = Literal["volume", "frames"]
@@ -65,3 +66,22 @@ class Scan:
             return np.eye(dims)
         axes = self.affine[:3, :dims]
         return np.linalg.cholesky(axes.T @ axes).T
+
+    def locate(self, point_mm: Floats) -> tuple[int | None, Floats]:
+        """Return the frame of an LPS point (None in a volume), and its place on `grid`."""
+        index = point_mm if self.affine is None else transform(np.linalg.inv(self.affine), point_mm)
+        if self.kind == "volume":
+            return None, self.grid @ index
+        return round(index[2]) if len(self.array) > 1 else 0, self.grid @ index[:2]
+
+    def permuted(self, axes: Axes) -> "Scan":
+        """Return the scan in the probe's axes, given what its stored axes are."""
+        if self.kind == "frames" and not axes.keeps_frames:
+            raise InputError(f"{self.name}: is a stack of frames, so its third axis must stay z.")
+        change = axes.index_change(self.array.shape)
+        return replace(
+            self,
+            array=axes.to_probe(self.array),
+            affine=None if self.affine is None else self.affine @ change,
+            header_affine=self.placement @ change,
+        )

@@ -237,7 +237,8 @@ def _middle_surface(
     on_rim = np.abs(arc_length[near]) < radius * alpha / 2
     shares = 1 / np.where(on_rim, 1 - distance[near] / max(radius, thickness), 1).clip(0.5)
     total, *sums = (
-        np.bincount(cell, shares * values, len(counts))[is_filled] for values in (1, *points[near].T)
+        np.bincount(cell, shares * values, len(counts))[is_filled]
+        for values in (1, *points[near].T)
     )
 
     filled = is_filled.reshape(shape)

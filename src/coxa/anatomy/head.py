@@ -1,5 +1,6 @@
 """The femoral head: a sphere, or in a frame a circle."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from coxa.errors import UnmeasurableError
 MIN_PIXELS = 30
 
 _MAX_ROUGHNESS = 0.15  # of the radius
+_BROAD_SLICE = 0.4  # of the largest slice's area
 _FILL_RANGE = (0.25, 1.5)  # the mask's volume over the sphere's
 
 
@@ -81,6 +83,25 @@ def fit_head(mask: Mask, grid: Floats) -> Sphere:
     if scale > _MAX_ROUGHNESS * sphere.radius or not _FILL_RANGE[0] < fill < _FILL_RANGE[1]:
         raise UnmeasurableError("the femoral head mask is not round, or too little of it shows")
     return sphere
+
+
+def wander(mask: Mask, grid: Floats) -> float:
+    """Return how far the head's centre moves between the slices that cut it broadly.
+
+    Every slice of a sphere has the same centre, however the probe is tilted. If it moves, so did
+    the infant.
+    """
+    mask = largest_component(mask)
+    areas = np.count_nonzero(mask, axis=(1, 2))
+    centres = []
+    for z in np.flatnonzero(areas > _BROAD_SLICE * areas.max()):
+        with contextlib.suppress(UnmeasurableError):
+            centres.append(
+                sphere_through(_outer_faces(mask[z]) @ grid[:2, :2].T).centre + z * grid[:2, 2]
+            )
+    if len(centres) < 4:
+        return 0.0
+    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [92, 8], axis=0))))
 
 
 def _outer_faces(mask: Mask) -> Floats:

@@ -37,9 +37,13 @@ def read_labels(
     path = Path(path)
     if path.suffix.lower() == ".json":
         return read_labelme_masks(path, scan)
-    raster = read_raster(path, as_labels=True)
+    return masks_on(scan, path, read_raster(path, as_labels=True), label_map or {})
+
+
+def masks_on(scan: Scan, path: Path, raster: Raster, label_map: LabelMap) -> dict[str, Mask]:
+    """Return the masks of a label file that is already read."""
     masks: dict[str, Mask] = {}
-    for name, stored in _named_masks(path, raster, label_map or {}):
+    for name, stored in _named_masks(path, raster, label_map):
         mask = _place(path, stored, raster, scan)
         masks[name] = masks[name] | mask if name in masks else mask
     if not masks:  # an empty file must fit, too

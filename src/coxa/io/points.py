@@ -31,6 +31,14 @@ def holds_points(path: Path) -> bool:
     return path.suffix.lower() in (".json", ".fcsv")
 
 
+def is_markups(path: Path) -> bool:
+    """Whether a label file is 3D Slicer's, and so holds points and no masks."""
+    with reading(path, "points"):
+        return holds_points(path) and (
+            path.suffix.lower() == ".fcsv" or "markups" in json.loads(read_text(path))
+        )
+
+
 def read_points(path: str | os.PathLike[str], scan: Scan | None = None) -> dict[str, Floats]:
     """Return {name: (3,) position in LPS mm}.
 
@@ -75,7 +83,9 @@ def write_points(path: Path, points_mm: Mapping[str, Floats]) -> None:
     write_json(path, {"@schema": _SCHEMA, "markups": [markup]})
 
 
-def _on_scan(points: Iterator[tuple[str, Floats]], scan: Scan | None) -> Iterator[tuple[str, Floats]]:
+def _on_scan(
+    points: Iterator[tuple[str, Floats]], scan: Scan | None
+) -> Iterator[tuple[str, Floats]]:
     """Follow the scan if its spacing was overridden: points were placed by its header."""
     correction = np.eye(4)
     if scan is not None:

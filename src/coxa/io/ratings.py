@@ -18,7 +18,9 @@ def read_ratings(path: Path, subject: str, rater: str, value: str) -> pd.DataFra
     for number, row in read_table(path, [subject, rater, value]).rows.items():
         who, by, cell = (row[key] for key in keys)
         if not (who and by):
-            raise InputError(f"{path}: row {number} has no {rater if who else subject}. Fill it in.")
+            raise InputError(
+                f"{path}: row {number} has no {rater if who else subject}. Fill it in."
+            )
         if by in ratings.setdefault(who, {}):
             raise InputError(
                 f"{path}: row {number} rates {who} by {by} a second time. Keep one rating, "
@@ -31,7 +33,13 @@ def read_ratings(path: Path, subject: str, rater: str, value: str) -> pd.DataFra
 
     table = pd.DataFrame.from_dict(ratings, orient="index")
     for names in (table.index, table.columns):
-        alike = [name for name, twin in zip(names, names.map(str.casefold).duplicated(keep=False), strict=True) if twin]
+        alike = [
+            name
+            for name, twin in zip(
+                names, names.map(str.casefold).duplicated(keep=False), strict=True
+            )
+            if twin
+        ]
         if alike:
             raise InputError(
                 f"{path}: {', '.join(sorted(alike, key=str.casefold)[:2])} differ only in letter case. Spell each one way."

@@ -1,6 +1,7 @@
 """Reading a scan, whatever its format."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from coxa.arrays import Floats
 from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster
 from coxa.io.raster import Raster, to_grey
+from coxa.io.tables import parse_number
 from coxa.scan import Scan
 
 Spacing = float | Sequence[float | None]
@@ -29,7 +31,11 @@ def read_scan(path: str | os.PathLike[str], spacing_mm: Spacing | None = None) -
     Raises:
         InputError: The file is unreadable, too large or ambiguous.
     """
-    raster = read_raster(Path(path))
+    return scan_of(read_raster(Path(path)), str(path), spacing_mm)
+
+
+def scan_of(raster: Raster, path: str, spacing_mm: Spacing | None) -> Scan:
+    """Return the scan in a file that is already read."""
     if raster.array.shape[3:] > (4,):
         raise InputError(f"{path}: has {raster.array.shape[3]} channels. Export it in grey or RGB.")
     array = to_grey(raster.array) if raster.array.ndim == 4 else raster.array
@@ -39,18 +45,20 @@ def read_scan(path: str | os.PathLike[str], spacing_mm: Spacing | None = None) -
     if affine is not None:
         axes = affine[:3, :3] / np.linalg.norm(affine[:3, :3], axis=0)
         if np.abs(axes.T @ axes - np.eye(3)).max() > _SQUARE_TOLERANCE:
-            warnings.warn(f"{path}: its axes are not at right angles; taken as stored.", stacklevel=2)
+            warnings.warn(
+                f"{path}: its axes are not at right angles; taken as stored.", stacklevel=2
+            )
     return Scan(
         np.ascontiguousarray(array, array.dtype.newbyteorder("=")),
         "volume" if is_volume else "frames",
         affine,
         raster.affine if raster.affine is not None or not is_volume else np.eye(4),
         raster.frame_time_ms,
-        str(path),
+        path,
     )
 
 
-def _recalibrate(path: object, raster: Raster, spacing_mm: Spacing) -> tuple[bool, Floats]:
+def _recalibrate(path: str, raster: Raster, spacing_mm: Spacing) -> tuple[bool, Floats]:
     """Return whether the scan is a volume, and its affine at the given spacing."""
     given = [value for value in np.atleast_1d(np.array(spacing_mm, object)) if value is not None]
     steps = np.array(given, float)
@@ -66,6 +74,20 @@ def _recalibrate(path: object, raster: Raster, spacing_mm: Spacing) -> tuple[boo
     axes = affine[:3, : 3 if is_volume else 2]
     axes *= np.resize(steps, axes.shape[1]) / np.linalg.norm(axes, axis=0)
     return is_volume, affine
+
+
+def parse_spacing(text: str) -> float | tuple[float, ...]:
+    """Parse `0.07`, `0,07`, `0.2 x 0.2 x 0.5` or `0.2,0.2,0.5`.
+
+    Raises:
+        ValueError: It is not one to three positive numbers.
+    """
+    has_decimal_comma = "." not in text and (text.startswith("0,") or re.search("[x×;]", text))
+    parts = re.split(r"[\sx×;]+" if has_decimal_comma else r"[\sx×;,]+", text.lower().strip())
+    steps = tuple(parse_number(part) for part in parts)
+    if len(steps) > 3 or min(steps) <= 0:
+        raise ValueError("must be one to three positive numbers")
+    return steps[0] if len(steps) == 1 else steps
 
 
 def find_scans(given: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from coxa.errors import InputError
+from coxa.io.scans import parse_spacing
 from coxa.io.tables import column_key, is_blank, parse_number, read_table
 
 FILE_COLUMNS = ("scan", "labels", "points")
@@ -17,7 +18,9 @@ Problem = tuple[int, str]  # a row's number, and what is wrong with it
 
 
 def _choice(**spellings: str) -> Callable[[str], str]:
-    meanings = {word: value for value, words in spellings.items() for word in (value, *words.split())}
+    meanings = {
+        word: value for value, words in spellings.items() for word in (value, *words.split())
+    }
 
     def parse(cell: str) -> str:
         if cell.lower() not in meanings:
@@ -39,15 +42,6 @@ def _count(cell: str) -> int:
     return int(number)
 
 
-def _spacing(cell: str) -> float | tuple[float, ...]:
-    """Parse `0.07`, `0,07`, `0.2 x 0.2 x 0.5` or `0.2,0.2,0.5`."""
-    parts = re.split(r"[\sx×;,]+" if "." in cell else r"[\sx×;]+", cell.lower())
-    steps = tuple(parse_number(part) for part in parts)
-    if len(steps) > 3 or min(steps) <= 0:
-        raise ValueError("must be one to three positive numbers")
-    return steps[0] if len(steps) == 1 else steps
-
-
 def _path(cell: str) -> str:
     return cell.replace("\\", "/")
 
@@ -66,7 +60,7 @@ _COLUMNS: dict[str, tuple[Callable[[str], Any], Any]] = {
     "frame": (_count, "Int64"),
     "adequacy": (_choice(yes="y true 1", maybe="m 0.5 0,5", no="n false 0"), object),
     "age_days": (_amount, float),
-    "spacing_mm": (_spacing, object),
+    "spacing_mm": (parse_spacing, object),
     "fold": (_count, "Int64"),
     "split": (_choice(train="training val validation", test="testing"), object),
     **dict.fromkeys(FILE_COLUMNS, (_path, object)),
@@ -111,6 +105,12 @@ def parse_study(path: Path) -> tuple[pd.DataFrame, list[Problem]]:
         columns[key if known else heading] = pd.Series(values, list(table.rows), dtype)
     study = pd.DataFrame(columns).rename_axis("row")
     return study, problems + _leaks(study)
+
+
+def files_of(study: pd.DataFrame, table: Path) -> list[Path]:
+    """Return each file that a study's rows name, once."""
+    names = {name for column in FILE_COLUMNS if column in study for name in study[column].dropna()}
+    return [table.parent / name for name in sorted(names)]
 
 
 def _leaks(study: pd.DataFrame) -> list[Problem]:

@@ -14,7 +14,9 @@ def boundary(mask: Mask) -> Mask:
     inner = mask.copy()
     for axis in range(mask.ndim):
         for shifted in (slice(2, None), slice(None, -2)):
-            inner &= padded[(slice(1, -1),) * axis + (shifted,) + (slice(1, -1),) * (mask.ndim - axis - 1)]
+            inner &= padded[
+                (slice(1, -1),) * axis + (shifted,) + (slice(1, -1),) * (mask.ndim - axis - 1)
+            ]
     return mask ^ inner
 
 

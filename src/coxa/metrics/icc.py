@@ -26,6 +26,10 @@ class Icc:
     p: float
 
 
+def form_label(form: Form) -> str:
+    return f"ICC({','.join(form.upper()).replace('K', 'k')})"
+
+
 def icc(ratings: Floats, form: Form = "a1", null: float = 0.0, as_irr: bool = False) -> Icc:
     """Return one form of the ICC of complete ratings, of shape (subjects, raters).
 
@@ -72,4 +76,6 @@ def icc(ratings: Floats, form: Form = "a1", null: float = 0.0, as_irr: bool = Fa
     df_test = df_interval if as_irr else df_test
     low, high = (estimate(special.fdtri(n - 1, df_interval, q)) for q in (0.975, 0.025))
     f = subjects / expected
-    return Icc(value, (float(low), float(high)), f, n - 1, df_test, float(special.fdtrc(n - 1, df_test, f)))
+    return Icc(
+        value, (float(low), float(high)), f, n - 1, df_test, float(special.fdtrc(n - 1, df_test, f))
+    )

@@ -96,7 +96,9 @@ def score(
         distances = [directed_distances(reference, prediction, spacing[::-1])]
     else:
         pairs = list(zip(reference, prediction, strict=True))
-        distances = [directed_distances(r, p, spacing[1::-1]) for r, p in pairs if r.any() and p.any()]
+        distances = [
+            directed_distances(r, p, spacing[1::-1]) for r, p in pairs if r.any() and p.any()
+        ]
         if lone := sum(r.any() != p.any() for r, p in pairs):
             reason = f"distances leave out {lone} frame(s) that only one mask has"
             found = replace(found, reasons=(reason,))
@@ -119,7 +121,9 @@ def _spacing(spacing_mm: float | Sequence[float | None] | None) -> list[float] |
 
 def _overlap(reference: Mask, prediction: Mask) -> tuple[float, float, float | None, float | None]:
     """Return Dice, Jaccard, precision and recall, of masks that are not both empty."""
-    true, found, both = (int(np.count_nonzero(m)) for m in (reference, prediction, reference & prediction))
+    true, found, both = (
+        int(np.count_nonzero(m)) for m in (reference, prediction, reference & prediction)
+    )
     return (
         2 * both / (true + found),
         both / (true + found - both),

@@ -31,7 +31,7 @@ class Contrast:
 
 
 def bootstrap_ci95(
-    statistic: Callable[[Array], float], groups: Array, resamples: int = _RESAMPLES
+    statistic: Callable[[Array], float], groups: Array
 ) -> tuple[float, float] | None:
     """Return a percentile interval that resamples whole groups, such as infants.
 
@@ -41,24 +41,38 @@ def bootstrap_ci95(
     members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
     if len(members) < 2:
         return None
-    draws = np.random.default_rng(0).integers(len(members), size=(resamples, len(members)))
-    values = np.array([statistic(np.concatenate([members[i] for i in draw])) for draw in draws])
+    resamples = (np.concatenate([members[i] for i in draw]) for draw in _draws(len(members)))
+    return _interval(np.array([statistic(chosen) for chosen in resamples]))
+
+
+def mean_ci95(values: Floats, groups: Array) -> tuple[float, float] | None:
+    """Return what `bootstrap_ci95` gives for a mean, from each group's sum and count."""
+    _, group = np.unique(groups, return_inverse=True)
+    sums, counts = np.bincount(group, values), np.bincount(group)
+    draws = _draws(len(counts))
+    return (
+        _interval(sums[draws].sum(axis=1) / counts[draws].sum(axis=1)) if len(counts) > 1 else None
+    )
+
+
+def _draws(groups: int) -> Array:
+    return np.random.default_rng(0).integers(max(groups, 1), size=(_RESAMPLES, groups))
+
+
+def _interval(values: Floats) -> tuple[float, float] | None:
     if np.isfinite(values).mean() < 0.5:
         return None
     low, high = np.percentile(values[np.isfinite(values)], [2.5, 97.5]).tolist()
     return low, high
 
 
-def mean_ci95(values: Floats, groups: Array) -> tuple[float, float] | None:
-    """Return the bootstrap interval of a mean."""
-    return bootstrap_ci95(lambda chosen: float(values[chosen].mean()), groups)
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     """Return p-values adjusted by Holm's step-down method."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    adjusted[order] = np.maximum.accumulate(
+        np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    )
     return np.minimum(adjusted, 1).tolist()
 
 

@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, ConfigDict, Field as Setting, PositiveInt
 
 from coxa.arrays import Floats, Mask
 from coxa.io.files import new_folder
@@ -20,6 +19,7 @@ from coxa.io.points import write_points
 from coxa.io.tables import write_csv
 from coxa.progress import track
 from coxa.scan import Scan
+from coxa.settings.cohort import Cohort
 from coxa.simulate.echo import draw_scanner, render
 from coxa.simulate.hip import Hip, draw_hip
 from coxa.simulate.probe import FAULTS, Field, Pose, leave_plane, place_probe, settle, spoil
@@ -29,28 +29,6 @@ from coxa.structures import FEMORAL_HEAD
 _VOLUME_EXTENT_MM = (42.0, 35.0, 28.0)
 _FRAME_SIZE = (512, 384, 1)
 _SEVERITY = {"maybe": (0.0, 0.25), "no": (0.45, 1.0)}
-
-
-class Cohort(BaseModel):
-    """What to simulate.
-
-    Attributes:
-        sweeps: In each exam; for frames, the number of stills.
-        doubtful, inadequate: The expected shares of sweeps labelled "maybe" and "no".
-        voxel_mm: The spacing of volumes.
-        head_labels: Whether the head is labelled by a mask, or by key points as in the thesis.
-    """
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    kind: Literal["volumes", "frames"] = "volumes"
-    patients: int = Setting(8, ge=1, le=10_000)
-    exams: PositiveInt = 2
-    sweeps: PositiveInt = 2
-    doubtful: float = Setting(0.12, ge=0, le=0.5)
-    inadequate: float = Setting(0.15, ge=0, le=0.5)
-    voxel_mm: float = Setting(0.4375, ge=0.1, le=0.9)
-    head_labels: Literal["mask", "points"] = "mask"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +80,9 @@ def write_cohort(folder: Path, cohort: Cohort, seed: int) -> int:
     with new_folder(folder) as staging, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         infants = pool.map(partial(_write_infant, staging, cohort, seed), range(cohort.patients))
         try:
-            rows = [row for infant in track(infants, "Simulating", cohort.patients) for row in infant]
+            rows = [
+                row for infant in track(infants, "Simulating", cohort.patients) for row in infant
+            ]
         finally:
             pool.shutdown(cancel_futures=True)
         write_csv(staging / "study.csv", list(rows[0]), rows)

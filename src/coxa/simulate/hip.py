@@ -97,7 +97,7 @@ class Hip:
     def truth(self, dims: int) -> dict[str, float]:
         """Return the measures of the whole hip (3) or of its standard plane (2)."""
         # The plane that best fits the ilium is level, at the mean depth of its surface.
-        ilium_depth = 2 / 3 * self.bow + (dims == 3) * self.convexity * self.half_width**2 / 3
+        ilium_depth = 8 / 15 * self.bow + (dims == 3) * self.convexity * self.half_width**2 / 3
         radius = self.head_radius
         cap = min(max(self.head_depth - ilium_depth + radius, 0), 2 * radius)
         share = cap**2 * (3 * radius - cap) / (4 * radius**3) if dims == 3 else cap / (2 * radius)
@@ -113,7 +113,7 @@ class Hip:
 
 def _arch(fraction: Floats) -> Floats:
     """A bump of height 1 between 0 and 1, with no mean slope, so that it leaves alpha alone."""
-    return np.maximum(4 * fraction * (1 - fraction), 0)
+    return np.maximum(4 * fraction * (1 - fraction), 0) ** 2
 
 
 def draw_hip(rng: np.random.Generator, age_days: int, alpha_deg: float) -> Hip:

@@ -72,7 +72,9 @@ def place_probe(rng: np.random.Generator, hip: Hip, field: Field) -> Pose:
     x, y, z = pose.to_field(hip.head_centre)
     width, depth, sweep = field.extent
     least, most = hip.ilium_length + 1.0, width - x - hip.head_radius - 1.0
-    head_y = min(hip.soft_tissue + hip.head_radius + rng.normal(0, 0.5), depth - hip.head_radius - 3)
+    head_y = min(
+        hip.soft_tissue + hip.head_radius + rng.normal(0, 0.5), depth - hip.head_radius - 3
+    )
     head_z = sweep / 2 + rng.uniform(-1, 1) * np.clip(sweep / 2 - hip.head_radius - 2, 0, 3)
     corner_x = least + (most - least) * rng.uniform(0.1, 0.7)
     return replace(pose, corner=np.array([corner_x, head_y - y, head_z - z]))

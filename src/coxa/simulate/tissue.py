@@ -56,7 +56,9 @@ class Body:
         in_window = np.minimum(w - low, high - w)
         above_limb = hip.roof_length - station
         ischium_u, ischium_v = (self._ischium_offset * radius).tolist()
-        into_ischium = _ellipsoid(du - ischium_u, dv - ischium_v, w, 0.5 * radius, 0.4 * radius, radius)
+        into_ischium = _ellipsoid(
+            du - ischium_u, dv - ischium_v, w, 0.5 * radius, 0.4 * radius, radius
+        )
         neck_v = dv - radius * (0.75 + hip.neck_depth)
         into_neck = _ellipsoid(du - 2.15 * radius, neck_v, w, radius, 0.75 * radius, 0.8 * radius)
         into_other = np.maximum(into_ischium, into_neck)
@@ -72,7 +74,9 @@ class Body:
         into_labrum = np.minimum(1.0 - np.sqrt(outward**2 + 0.3 * along**2), -du - 0.6 * np.abs(w))
 
         # The muscles drape over the ilium, the capsule and the trochanter.
-        dome = head_v - radius - 1.5 + around * (0.42 / radius) * np.where(du > 0, np.float32(0.6), 1)
+        dome = (
+            head_v - radius - 1.5 + around * (0.42 / radius) * np.where(du > 0, np.float32(0.6), 1)
+        )
         slope = head_v - 0.25 * radius - 0.1 * np.abs(w)
         floor = np.where(du < 0, hip.convexity * w * w - 0.3, slope)
         floor = _soft_minimum(floor, dome, 2.2)
@@ -103,7 +107,9 @@ class Body:
         bone_echo = shown * reaches * _surface_echo(into_pelvis, edge, field)
         bone_echo += 0.3 * _surface_echo(into_other + 0.2 * swell, 1.5 * edge, field)
         bone_echo *= np.exp(0.25 * mottle)
-        bone = np.maximum(_step(into_pelvis - edge, edge) * reaches, _step(into_other - 2 * edge, edge))
+        bone = np.maximum(
+            _step(into_pelvis - edge, edge) * reaches, _step(into_other - 2 * edge, edge)
+        )
 
         labelled = (in_window > 0) & (above_limb > 0) & (station > -hip.ilium_length)
         labels = {

@@ -1,0 +1,24 @@
+"""A module for each stage of `dvc.yaml`: it reads inputs, calls the library, writes outputs, logs.
+
+Each has `run(settings, log, *arguments)`, and runs in the workspace's folder.
+"""
+
+import os
+from importlib import import_module
+from importlib.util import find_spec
+
+from coxa import layout
+from coxa.errors import InputError
+from coxa.settings.files import read_settings
+from coxa.tracking import Tracker
+
+
+def run_stage(stage: str, arguments: list[str]) -> None:
+    """Run one stage, as a child of the pipeline's MLflow run."""
+    if not stage.isidentifier() or find_spec(f"{__name__}.{stage}") is None:
+        raise InputError(f"{layout.GRAPH}: there is no stage named {stage!r}.")
+    settings = read_settings(layout.PARAMS)
+    # Lightning starts this same command again for each further device.
+    is_first_process = all(os.environ.get(rank, "0") == "0" for rank in ("LOCAL_RANK", "NODE_RANK"))
+    with Tracker(settings, is_first_process).pipeline.child(" ".join([stage, *arguments])) as log:
+        import_module(f"{__name__}.{stage}").run(settings, log, *arguments)

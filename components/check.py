@@ -1,0 +1,32 @@
+"""Check the settings and the study, and record which data this is."""
+
+from pathlib import Path
+
+from coxa import layout
+from coxa.cohort.check import check_study
+from coxa.cohort.split import assign_folds
+from coxa.io.files import digest, write_json
+from coxa.io.study import files_of, refuse_problems
+from coxa.lineage import fingerprint
+from coxa.settings.workflow import Settings
+from coxa.tracking import Run
+from coxa.workspace import check_watched
+
+
+def run(settings: Settings, log: Run) -> None:
+    table = Path(settings.study.table)
+    study, problems = check_study(settings.study, settings.split)
+    refuse_problems(table, problems)
+    files = files_of(study, table)
+    check_watched(files)
+
+    folds = assign_folds(study, settings.split, settings.seed)
+    is_test = study["patient_id"].map(folds).isna()
+    versions = {
+        "data": digest(table, *files),
+        "split": fingerprint(folds),
+        "test_set": digest(*files_of(study[is_test], table)),
+        "is_simulated": "true_alpha_deg" in study and "fault" in study,
+    }
+    write_json(layout.CHECKED, versions)
+    log.log_metrics({"rows": len(study), "patients": len(folds)})

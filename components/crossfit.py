@@ -1,0 +1,39 @@
+"""Give every case masks from a segmenter that never trained on its patient."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from coxa import layout
+from coxa.cohort.prepared import Prepared, save_masks
+from coxa.cohort.samples import Samples
+from coxa.evaluation.trials import read_trials, tuned
+from coxa.inference.network import Network
+from coxa.settings.workflow import Settings
+from coxa.tracking import Run
+from coxa.training.export import export
+from coxa.training.fit import fit
+
+
+def run(settings: Settings, log: Run, name: str) -> None:
+    method = tuned(
+        settings.methods[name], read_trials(layout.TRIALS / name, settings.tuning_workers)
+    )
+    prepared, samples = Prepared(layout.PREPARED), Samples.load(layout.SAMPLES / name)
+    one_device = settings.hardware.model_copy(update={"devices": 1, "nodes": 1})
+    index = prepared.index
+
+    def predict(network: Network, chosen: "pd.Series[bool]") -> None:
+        for case_name, _, case in prepared.cases(chosen, "Predicting"):
+            save_masks(layout.MASKS / name, case_name, network.segment(case.image, case.grid))
+
+    predict(Network(layout.MODELS / name), index["role"] != "train")
+    for fold in sorted(index.loc[index["role"] == "train", "fold"].astype(int).unique().tolist()):
+        learner = fit(
+            method, samples, one_device, settings.seed, held_out=fold, share=method.crossfit_share
+        )
+        log.log_metrics({"fold_error": learner.history[-1]["validation_error"]}, first_step=fold)
+        with tempfile.TemporaryDirectory() as folder:
+            export(learner.network, method, Path(folder), lineage={})
+            predict(Network(Path(folder)), index["fold"] == fold)

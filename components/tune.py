@@ -1,0 +1,52 @@
+"""Run one worker's share of a method's tuning trials."""
+
+from coxa import layout
+from coxa.cohort.samples import Samples
+from coxa.io.files import digest
+from coxa.io.records import write_records
+from coxa.lineage import code_hash, fingerprint
+from coxa.settings.method import Method
+from coxa.settings.workflow import Settings
+from coxa.tracking import Run
+
+
+def run(settings: Settings, log: Run, name: str, worker: str) -> None:
+    method = settings.methods[name]
+    trials = _tune(settings, name, int(worker)) if int(worker) < method.tuning.trials else []
+    write_records(layout.TRIALS / name / f"{worker}.json", trials)
+    for trial in trials:
+        with log.child(f"{name} trial {trial['trial']}") as child:
+            searched = method.changed(trial["changes"]).model_dump(
+                include=set(method.tuning.search)
+            )
+            child.log_params(searched | {"is_pruned": trial["is_pruned"]})
+            child.log_metrics(*({"mean_fold_error": error} for error in trial["running_errors"]))
+
+
+def _tune(settings: Settings, name: str, worker: int) -> list[dict]:
+    # Imported here, so that a method without trials does not wait for PyTorch.
+    from coxa.training.fit import fit
+    from coxa.training.tuning import tune
+
+    method, samples = settings.methods[name], Samples.load(layout.SAMPLES / name)
+    one_device = settings.hardware.model_copy(update={"devices": 1, "nodes": 1})
+
+    def error_on_fold(candidate: Method, fold: int) -> float:
+        learner = fit(
+            candidate, samples, one_device, settings.seed, held_out=fold, share=method.tuning.share
+        )
+        return learner.history[-1]["validation_error"]
+
+    workers = len(settings.tuning_workers)
+    key = fingerprint(
+        method.model_dump(),
+        settings.seed,
+        one_device.precision,
+        workers,
+        digest(layout.SAMPLES / name),
+        code_hash(),
+    )
+    journal = layout.STATE / "tuning" / f"{name}-{key}.log"
+    return tune(
+        method, error_on_fold, settings.split.folds, journal, settings.seed, worker, workers
+    )

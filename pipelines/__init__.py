@@ -1,0 +1,1 @@
+"""Profiles, and the workflow on a cluster."""

@@ -1,0 +1,1 @@
+# A short run on simulated volumes: params.yaml as it is.

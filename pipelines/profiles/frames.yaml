@@ -1,0 +1,27 @@
+# 2D stills and cines.
+study: {kind: frames}
+simulations:
+  infants: {kind: frames, patients: 60, sweeps: 2}
+split: {validation_fold: null}  # 2D studies are often small, so every infant outside the test trains
+methods:
+  unet2d:
+    task: segment
+    structures: [pelvis, femoral_head]
+    network: {name: unet, features: [16, 32, 64, 96, 128], patch: 2}
+    size: [256, 192]
+    reads: prepared
+    loss: dice_bce
+    epochs: 1
+    least_steps: 3600
+    batch_size: 6
+    learning_rate: 0.004
+    weight_decay: 0.05
+    augmentation:
+      {zoom: 0.35, stretch: 0.08, shift: 28, rotation_deg: 12, flip: [x], elastic: 4, gamma: [0.55, 1.7], gain: 0.25}
+    tuning:
+      trials: 3
+      share: 0.02
+      search:
+        learning_rate: {low: 0.002, high: 0.008}
+baselines: [shadow_peak_prior, csps_prior]
+measurer: {pelvis: unet2d, femoral_head: unet2d}

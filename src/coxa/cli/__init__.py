@@ -1,0 +1,59 @@
+"""The `coxa` command. Numeric libraries are imported inside commands, so that help is instant."""
+
+import sys
+import warnings
+
+import typer
+
+from coxa.cli import compare_labels, measure, studies
+from coxa.cli.output import complain
+from coxa.errors import InputError
+
+_TRAINING_EXTRA = {
+    "filelock",
+    "jinja2",
+    "lightning",
+    "matplotlib",
+    "mlflow",
+    "monai",
+    "optuna",
+    "ruamel",
+    "torch",
+}
+
+app = typer.Typer(
+    help="Measure infant hip dysplasia from ultrasound. Research software, not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _command in (
+    studies.init,
+    studies.simulate,
+    studies.check,
+    measure.measure,
+    measure.draft,
+    compare_labels.score,
+    compare_labels.agreement,
+    studies.stage,
+):
+    app.command()(_command)
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: complain(message, "Warning")
+    try:
+        app(prog_name="coxa")
+    except InputError as error:
+        complain(error)
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] not in _TRAINING_EXTRA:
+            raise
+        complain(
+            f"this needs {error.name}. Install coxa with its extra, as `pip install '.[train]'`."
+        )
+        sys.exit(2)
+    except OSError as error:
+        complain(f"{error.filename or 'an output'}: cannot be written: {error.strerror or error}.")
+        sys.exit(2)

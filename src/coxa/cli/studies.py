@@ -1,0 +1,75 @@
+"""Commands that make, check and run studies."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from coxa.cli import options
+from coxa.cli.output import print_json
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    profile: Annotated[
+        str, Option(help="demo, volumes, frames, thesis, thesis-small or smoke.")
+    ] = "demo",
+    study: Annotated[
+        Path | None, Option(help="Your study table. Without it, data is simulated.")
+    ] = None,
+) -> None:
+    """Make a workspace in which `dvc repro` trains, scores and reports."""
+    from coxa.workspace import create_workspace
+
+    create_workspace(folder, profile, study)
+    print(f"Made {folder} with the {profile} profile. Run `dvc repro` there.")
+
+
+def simulate(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    kind: Literal["volumes", "frames"] = "volumes",
+    patients: Annotated[int, Option(min=1, max=10_000)] = 8,
+    seed: Annotated[int, Option(min=0)] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Write simulated scans, their labels, and a study table that holds the truth."""
+    from coxa.settings.cohort import Cohort
+    from coxa.simulate.cohort import write_cohort
+
+    scans = write_cohort(folder, Cohort(kind=kind, patients=patients), seed)
+    if as_json:
+        print_json({"study": str(folder / "study.csv"), "patients": patients, "scans": scans})
+    else:
+        print(f"Wrote {scans} scans of {patients} simulated infants; see {folder / 'study.csv'}.")
+
+
+def check(
+    study: Path,
+    folds: Annotated[int, Option(min=2)] = 4,
+    label_map: options.LabelMap = None,
+    as_json: options.Json = False,
+) -> None:
+    """List every problem in a study, by row, before anything trains."""
+    from coxa.cohort.check import check_study
+    from coxa.io.study import refuse_problems
+    from coxa.settings.workflow import Split, Study
+
+    settings = Study(table=str(study), label_map=options.label_map_of(label_map))
+    table, problems = check_study(settings, Split(folds=folds))
+    if as_json:
+        for row, problem in sorted(set(problems)):
+            print_json({"study": str(study), "row": row or None, "problem": problem})
+    refuse_problems(study, problems)
+    summary = {"study": str(study), "rows": len(table), "patients": table["patient_id"].nunique()}
+    if as_json:
+        print_json(summary | {"problem": None})
+    else:
+        print("{study}: {rows} rows, {patients} patients, no problems.".format(**summary))
+
+
+def stage(name: str, arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """Run one stage in the current workspace, as dvc.yaml does."""
+    from coxa.components import run_stage
+
+    run_stage(name, arguments or [])

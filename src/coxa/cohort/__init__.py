@@ -1,0 +1,1 @@
+"""A study made ready for training: checked, labelled, split by patient and stored."""

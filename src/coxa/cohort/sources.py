@@ -1,0 +1,142 @@
+"""Reading what a row of the study table points to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coxa.anatomy.head import Sphere, fit_head
+from coxa.anatomy.references import head_from_points, ribbon
+from coxa.arrays import Floats, Mask
+from coxa.axes import Axes
+from coxa.cohort.case import Case
+from coxa.errors import InputError, UnmeasurableError
+from coxa.io.labels import read_labels
+from coxa.io.points import holds_points, is_markups, read_points
+from coxa.io.scans import read_scan
+from coxa.scan import Scan
+from coxa.settings.workflow import Study
+from coxa.structures import FEMORAL_HEAD, MASK_VALUES, PELVIS, canonical_name
+
+Row = dict[str, Any]
+
+
+def rows_of(study: pd.DataFrame) -> dict[int, Row]:
+    """Return {row number: its filled cells}."""
+    return {
+        number: {
+            name: cell for name, cell in row.items() if isinstance(cell, tuple) or pd.notna(cell)
+        }
+        for number, row in study.to_dict("index").items()
+    }
+
+
+@dataclass
+class Sources:
+    """Turns rows into cases. It keeps the last files read, which a stack's rows share."""
+
+    study: Study
+    _scan: tuple[object, Scan] | None = None
+    _labels: tuple[object, dict[str, Mask]] | None = None
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.study.table).parent
+
+    def cases(self, row: Row) -> list[tuple[int | None, Case]]:
+        """Return a row's volume, its frame, or every frame if it names none, with their numbers."""
+        stored = self._read_scan(row)
+        axes = Axes(self.study.axes)
+        scan = stored.permuted(axes)
+        masks = self._read_masks(row, stored)
+        points = self._read_head_points(row, stored, scan)
+        frame = row.get("frame")
+        if frame is not None and scan.kind == "volume":
+            raise InputError(
+                f"{scan.name}: is a volume, so it has no frame {frame}. Empty that cell."
+            )
+        if frame is not None and frame >= len(scan.array):
+            raise InputError(
+                f"{scan.name}: has no frame {frame}; its frames are 0 to {len(scan.array) - 1}."
+            )
+
+        numbers = (
+            [None]
+            if scan.kind == "volume"
+            else range(len(scan.array))
+            if frame is None
+            else [frame]
+        )
+        cases = []
+        for number in numbers:
+            index = ... if number is None else slice(number, number + 1)
+            shown = {name: axes.to_probe(mask[index]) for name, mask in masks.items()}
+            image = scan.array[index]
+            if number is not None:
+                image, shown = image[0], {name: mask[0] for name, mask in shown.items()}
+            case = Case(image, scan.grid, scan.affine is not None, shown)
+            on_head = np.array([at for where, at in points if where == number])
+            cases.append((number, self._with_references(case, on_head, row)))
+        return cases
+
+    def _with_references(self, case: Case, head_points: Floats, row: Row) -> Case:
+        masks, sphere = dict(case.masks), None
+        if PELVIS in masks:
+            masks[PELVIS] = ribbon(
+                masks[PELVIS], case.grid, case.in_grid_units(self.study.ribbon_mm)
+            )
+        if len(head_points):
+            try:
+                sphere, cut = head_from_points(head_points, case.image.shape, case.grid)
+            except UnmeasurableError as error:
+                raise InputError(
+                    f"{self.folder / self._points_file(row)}: {error}. Add some."
+                ) from None
+            masks.setdefault(FEMORAL_HEAD, cut)
+        elif FEMORAL_HEAD in masks:
+            sphere = _sphere_of(masks[FEMORAL_HEAD], case.grid)
+        return Case(case.image, case.grid, case.is_calibrated, masks, sphere)
+
+    def _read_scan(self, row: Row) -> Scan:
+        key = (row["scan"], row.get("spacing_mm"))
+        if self._scan is None or self._scan[0] != key:
+            self._scan = key, read_scan(self.folder / key[0], key[1])
+        return self._scan[1]
+
+    def _read_masks(self, row: Row, scan: Scan) -> dict[str, Mask]:
+        if "labels" not in row or is_markups(self.folder / row["labels"]):
+            return {}
+        key = (row["labels"], row["scan"])
+        if self._labels is None or self._labels[0] != key:
+            path = self.folder / row["labels"]
+            masks = read_labels(path, scan, self.study.label_map)
+            if masks and not set(masks) & set(MASK_VALUES):
+                raise InputError(
+                    f"{path}: has no structure that coxa knows. Name its segments {', '.join(MASK_VALUES)}."
+                )
+            self._labels = key, {name: masks[name] for name in MASK_VALUES if name in masks}
+        return self._labels[1]
+
+    def _points_file(self, row: Row) -> str:
+        return row.get("points", row.get("labels", ""))
+
+    def _read_head_points(
+        self, row: Row, stored: Scan, scan: Scan
+    ) -> list[tuple[int | None, Floats]]:
+        path = self.folder / self._points_file(row)
+        if "points" not in row and not holds_points(path):
+            return []
+        return [
+            scan.locate(point)
+            for name, point in read_points(path, stored).items()
+            if canonical_name(name.rstrip("0123456789-_ ")) == FEMORAL_HEAD
+        ]
+
+
+def _sphere_of(mask: Mask, grid: Floats) -> Sphere | None:
+    try:
+        return fit_head(mask, grid)
+    except UnmeasurableError:
+        return None

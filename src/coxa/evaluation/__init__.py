@@ -1,0 +1,1 @@
+"""Judging methods on held-out patients."""

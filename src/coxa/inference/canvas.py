@@ -1,0 +1,87 @@
+"""The fixed grid on which a network sees a scan."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coxa.anatomy.head import Sphere
+from coxa.arrays import Array, Floats, Mask, bounding_box
+
+
+class Canvas:
+    """A scan's whole field, centred on a grid of square voxels and never stretched.
+
+    Args:
+        shape: The scan's array shape. Only its last `len(size)` axes are resampled.
+        grid: The scan's index-to-millimetre matrix.
+        size: The canvas's (x, y) or (x, y, z) voxels.
+    """
+
+    def __init__(self, shape: Sequence[int], grid: Floats, size: Sequence[int]) -> None:
+        dims = len(size)
+        self.size = tuple(size[::-1])
+        self.shape = tuple(shape[-dims:])
+        self.grid = grid[:dims, :dims]
+        spacing = np.linalg.norm(self.grid, axis=0)[::-1]
+        self.step = float(np.max(self.shape * spacing / self.size))
+        self._zoom = spacing / self.step  # canvas voxels per scan voxel
+
+    def shrink(self, array: Array) -> Floats:
+        """Resample onto the canvas, averaging what falls in one voxel. Outside is 0."""
+        for axis in range(-1, -len(self.size) - 1, -1):
+            zoom = self._zoom[axis]
+            weights = _tents(self._positions(axis), self.size[axis], max(zoom, 1.0)).T
+            weights /= np.maximum(weights.sum(axis=1, keepdims=True), 0.5 / min(zoom, 1.0))
+            array = _along(weights, array, axis)
+        return array
+
+    def enlarge(self, probability: Floats) -> Mask:
+        """Return where a probability, interpolated onto the scan's own grid, exceeds a half."""
+        mask = np.zeros(probability.shape[: -len(self.size)] + self.shape, bool)
+        box = bounding_box(probability > 0.5, margin=1)
+        if box is None:
+            return mask
+        values, window = probability[box], list(box)
+        for axis in range(-len(self.size), 0):
+            positions = self._positions(axis).clip(0, self.size[axis] - 1) - box[axis].start
+            inside = np.flatnonzero((positions >= 0) & (positions <= values.shape[axis] - 1))
+            if inside.size == 0:
+                return mask
+            window[axis] = slice(inside[0], inside[-1] + 1)
+            values = _along(_tents(positions[inside], values.shape[axis], 1.0), values, axis)
+        mask[tuple(window)] = values > 0.5
+        return mask
+
+    def encode(self, sphere: Sphere) -> Floats:
+        """Return a sphere's centre, from the canvas's middle, and radius, in half canvases."""
+        return np.append(sphere.centre - self._middle, sphere.radius) / self._reach
+
+    def decode(self, values: Floats) -> Sphere:
+        return Sphere(values[:-1] * self._reach + self._middle, float(values[-1] * self._reach))
+
+    @property
+    def _middle(self) -> Floats:
+        return self.grid @ (np.array(self.shape[::-1]) - 1) / 2
+
+    @property
+    def _reach(self) -> float:
+        return max(self.size) * self.step / 2
+
+    def _positions(self, axis: int) -> Floats:
+        """Return where the scan's voxels lie on the canvas."""
+        length = self.shape[axis]
+        return (np.arange(length) - (length - 1) / 2) * self._zoom[axis] + (self.size[axis] - 1) / 2
+
+
+def _tents(positions: Floats, length: int, width: float) -> Floats:
+    """Return the linear weight of each of `length` voxels at each position."""
+    return np.maximum(1 - np.abs(positions[:, None] - np.arange(length)) / width, 0).astype("f4")
+
+
+def _along(weights: Floats, array: Array, axis: int) -> Floats:
+    """Multiply one axis by a matrix, without moving the axes in memory."""
+    array = array.astype(np.float32, copy=False)
+    if axis == -1:
+        return (array.reshape(-1, array.shape[-1]) @ weights.T).reshape(*array.shape[:-1], -1)
+    product = weights @ array.reshape(*array.shape[:axis], array.shape[axis], -1)
+    return product.reshape(*array.shape[:axis], -1, *array.shape[axis + 1 :])

@@ -1,0 +1,45 @@
+"""A network's input, made by the same code for training and for measuring."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from coxa.arrays import Array, Floats, Mask
+from coxa.inference.canvas import Canvas
+
+_WHITE_PERCENTILE = 99.5
+_NEIGHBOURS = {"echo_before": -1, "echo_after": 1}
+
+
+def echo_on(canvas: Canvas, image: Array) -> Floats:
+    """Return an image on the canvas in [0, 1], as (samples, *size), whatever its own scale."""
+    darkest = image.min()
+    echo = canvas.shrink(image.astype(np.float32) - darkest if darkest else image)
+    echo = echo.reshape(-1, *canvas.size)
+    white = np.percentile(echo.reshape(len(echo), -1)[:, ::3], _WHITE_PERCENTILE, axis=1)
+    white = np.maximum(white, 1e-20).astype(np.float32).reshape(-1, *[1] * len(canvas.size))
+    return np.minimum(echo, white) / white
+
+
+def network_input(
+    canvas: Canvas, channels: Sequence[str], image: Array, masks: Mapping[str, Mask]
+) -> Floats:
+    """Return (samples, channels, *size): a volume is one sample in 3D, and its slices in 2D.
+
+    Args:
+        masks: Predicted masks, for the channels that are named after a structure.
+    """
+    echo = echo_on(canvas, image)
+
+    def channel(name: str) -> Floats:
+        if name == "echo":
+            return echo
+        if name in _NEIGHBOURS:
+            return echo.take(np.arange(len(echo)) + _NEIGHBOURS[name], axis=0, mode="clip")
+        if name in ("phase_symmetry", "shadow"):
+            from coxa.inference import bone_filters  # loads SciPy's FFT, which few models need
+
+            return getattr(bone_filters, name)(echo)
+        return canvas.shrink(masks[name]).reshape(echo.shape)
+
+    return np.stack([channel(name) for name in channels], axis=1)

@@ -1,0 +1,67 @@
+"""A reference and a prediction, brought onto one grid for scoring."""
+
+import itertools
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from coxa.arrays import Mask, transform
+from coxa.errors import InputError
+from coxa.io.formats import IMAGE_SUFFIXES, read_raster, stem_of
+from coxa.io.guards import check_size
+from coxa.io.labels import LabelMap, masks_on
+from coxa.io.raster import Raster
+from coxa.io.scans import Spacing, scan_of
+from coxa.scan import Scan
+
+Masks = dict[str, Mask]
+
+
+def label_files(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> dict[str, Path]:
+    """Return {name without its suffix: path} for the label files in a folder."""
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower()
+        if (
+            name.endswith(suffixes)
+            and not name.startswith(".")
+            and not name.endswith(".overlay.png")
+        ):
+            if (other := files.setdefault(stem_of(path), path)) != path:
+                raise InputError(f"{path}: has the same name as {other.name}. Keep one of them.")
+    return files
+
+
+def read_pair(
+    reference: Path, prediction: Path | None, label_map: LabelMap, spacing_mm: Spacing | None
+) -> tuple[Masks, Masks, Scan]:
+    """Return both files' masks and their grid. An absent prediction has no masks."""
+    ours = read_raster(reference, as_labels=True)
+    theirs = None if prediction is None else read_raster(prediction, as_labels=True)
+    blank = replace(ours, array=np.broadcast_to(np.uint8(0), ours.array.shape[:3]))
+    if theirs is not None and ours.segments and ours.is_volume:
+        blank = _widened(reference, blank, theirs)
+    grid = scan_of(blank, str(reference), spacing_mm)
+    predicted = (
+        {}
+        if prediction is None or theirs is None
+        else masks_on(grid, prediction, theirs, label_map)
+    )
+    return masks_on(grid, reference, ours, label_map), predicted, grid
+
+
+def _widened(path: Path, blank: Raster, other: Raster) -> Raster:
+    """Extend a grid to hold another: Slicer crops a segmentation, which would crop the errors."""
+    if blank.affine is None or other.affine is None:
+        return blank
+    corners = np.array(
+        list(itertools.product(*((0, n - 1) for n in other.array.shape[2::-1]))), float
+    )
+    reach = transform(np.linalg.inv(blank.affine) @ other.affine, corners).round().astype(int)
+    start = np.minimum(reach.min(axis=0), 0)
+    size = np.maximum(reach.max(axis=0) + 1, blank.array.shape[::-1]) - start
+    check_size(path, size.tolist())
+    affine = blank.affine.copy()
+    affine[:3, 3] = transform(affine, start.astype(float))
+    return replace(blank, array=np.broadcast_to(np.uint8(0), size[::-1]), affine=affine)

@@ -1,0 +1,27 @@
+"""Where things are in a workspace. `dvc.yaml` names the same paths."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+PARAMS = Path("params.yaml")
+GRAPH = Path("dvc.yaml")
+SIMULATED = Path("data/simulated")
+CHECKED = Path("data/checked.json")
+PREPARED = Path("data/prepared")
+SAMPLES = Path("data/samples")
+MASKS = Path("data/masks")
+MODELS = Path("models")
+TRIALS = Path("results/trials")
+CURVES = Path("results/curves")
+SCORES = Path("results/scores")
+SWEEPS = Path("results/sweeps")
+ADEQUACY = Path("results/adequacy.json")
+COMPARISONS = Path("results/comparisons.json")
+CLINICAL = Path("results/clinical.json")
+REPORTS = Path("reports")
+STATE = Path("state")  # journals and checkpoints, which must outlive a killed stage
+
+# In each folder of scores, and in that of sweeps.
+ROWS = "rows.json"
+PICTURE = "overlays.png"

@@ -1,0 +1,1 @@
+"""From masks, landmarks or networks to a verdict on a hip."""

@@ -1,0 +1,135 @@
+"""The thesis's reasons to reject a sweep (section 5.1), as measured quantities.
+
+Lengths are in radii of the femoral head, so they need no calibration and suit any age.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from coxa.anatomy.bone import Bone
+from coxa.anatomy.head import Sphere, wander
+from coxa.arrays import Array, Floats, Mask, bounding_box
+from coxa.measurement.findings import Findings
+from coxa.structures import FEMORAL_HEAD, PELVIS
+
+_RIM_TO_HEAD = 1.3  # radii, along the ilium, in a usual hip
+_ADVICE_BY_FACE = (
+    ("move the probe cranially", "move the probe caudally"),
+    ("use more gel or a standoff", "increase the depth"),
+    (
+        "move the probe towards the sweep's first slice",
+        "move the probe towards the sweep's last slice",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """How well one criterion is met, from 0 to 1, and what to say when it is not."""
+
+    name: str
+    score: float
+    complaint: str
+
+
+def _grade(value: float, bad: float, good: float) -> float:
+    """Return about 0.1 at `bad` and 0.9 at `good`."""
+    return 0.5 + 0.5 * math.tanh(2.2 * ((value - bad) / (good - bad) - 0.5))
+
+
+def judge(found: Findings, masks: Mapping[str, Mask], grid: Floats) -> list[Criterion]:
+    """Return the criteria that can be measured, worst first."""
+    if not masks:
+        return []
+    shape = next(iter(masks.values())).shape
+    field = _Field(np.array(shape[::-1]), grid)
+    criteria = list(_cuts(found, masks, field))
+    bone = found.bone
+    if bone is not None:
+        radius = found.head.radius if found.head else bone.roof_length / 1.2
+        criteria.append(_bone_extent(bone, radius))
+    if len(grid) == 3 and found.head is not None:
+        jolt = wander(masks[FEMORAL_HEAD], grid) / found.head.radius
+        complaint = (
+            f"movement: the femoral head shifts by {jolt:.0%} of its radius between slices; "
+            "hold the probe and the infant still, and sweep again"
+        )
+        criteria.append(Criterion("movement", _grade(jolt, 0.16, 0.02), complaint))
+    return sorted(criteria, key=lambda criterion: criterion.score)
+
+
+def adequacy_of(criteria: list[Criterion], found: Findings) -> float:
+    """Return the worst score; 0 if there is no alpha to be adequate for."""
+    if "alpha_deg" not in found.values:
+        return 0.0
+    return min((criterion.score for criterion in criteria), default=1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Field:
+    """The field of view: its (x, y[, z]) voxels and its grid."""
+
+    size: Array
+    grid: Floats
+
+    def clearances(self, point: Floats) -> Floats:
+        """Return a point's distance from the low and the high face of each axis, (dims, 2)."""
+        index = np.linalg.solve(self.grid, point)
+        steps = np.column_stack([index + 0.5, self.size - 0.5 - index])
+        return steps * np.linalg.norm(self.grid, axis=0)[:, None]
+
+    def room(self, point: Floats, direction: Floats) -> float:
+        """Return how far one can go from a point before leaving the field."""
+        axis = int(np.abs(direction).argmax())
+        return float(self.clearances(point)[axis, int(direction[axis] > 0)] / abs(direction[axis]))
+
+    def faces_touched(self, mask: Mask | None) -> list[tuple[int, int]]:
+        box = None if mask is None else bounding_box(mask)
+        return [
+            (axis, side)
+            for axis, part in enumerate((box or ())[::-1])
+            for side, touches in enumerate((part.start == 0, part.stop == self.size[axis]))
+            if touches
+        ]
+
+
+def _cuts(found: Findings, masks: Mapping[str, Mask], field: _Field) -> Iterator[Criterion]:
+    bone, head = found.bone, found.head
+    if head is not None:
+        clearances = field.clearances(head.centre) / head.radius
+        axis, side = np.unravel_index(clearances.argmin(), clearances.shape)
+        yield _head_cut(float(clearances.min()), int(axis), int(side))
+    elif faces := field.faces_touched(masks.get(FEMORAL_HEAD)):
+        yield _head_cut(0.0, *faces[-1])
+
+    if bone is not None:
+        radius = head.radius if head else bone.roof_length / 1.2
+        yield _ilium_cut(field.room(bone.corner, -bone.axes[0]) / radius)
+    elif head is not None and (0, 0) in field.faces_touched(masks.get(PELVIS)):
+        yield _ilium_cut(_room_beside(head, field))
+
+
+def _room_beside(head: Sphere, field: _Field) -> float:
+    return float(field.clearances(head.centre)[0, 0] / head.radius - _RIM_TO_HEAD)
+
+
+def _head_cut(clearance: float, axis: int, side: int) -> Criterion:
+    complaint = f"the femoral head is cut by the field of view; {_ADVICE_BY_FACE[axis][side]}"
+    return Criterion("head_cut", _grade(clearance, 0.3, 1.1), complaint)
+
+
+def _ilium_cut(room: float) -> Criterion:
+    complaint = "the ilium is cut by the field of view; move the probe cranially"
+    return Criterion("ilium_cut", _grade(room, 0.5, 1.5), complaint)
+
+
+def _bone_extent(bone: Bone, radius: float) -> Criterion:
+    score = _grade(bone.roof_length / radius, 0.25, 0.75)
+    if len(bone.corner) == 3:
+        width = bone.area / np.ptp(bone.arc_length)
+        score = min(score, _grade(width / radius, 0.6, 1.6))
+    complaint = "too little bone surface shows; tilt the probe until it faces the ilium squarely"
+    return Criterion("little_bone", score, complaint)

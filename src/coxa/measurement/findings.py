@@ -1,0 +1,107 @@
+"""The measures of one volume or frame, from its masks, before any verdict."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from coxa.anatomy.bone import Bone, fit_bone
+from coxa.anatomy.graf import graf_type
+from coxa.anatomy.head import Sphere, fit_head
+from coxa.anatomy.hip import beta_deg, coverage_percent, is_decentred, orient
+from coxa.anatomy.islands import largest_component
+from coxa.anatomy.thesis import measure_by_thesis
+from coxa.arrays import Floats, Mask, points_of
+from coxa.errors import UnmeasurableError
+from coxa.measurement.result import Result, Sketch
+from coxa.structures import FEMORAL_HEAD, LABRUM, PELVIS
+
+NO_SPACING = "no rim radius: the pixel spacing is unknown; give it with --spacing"
+
+
+@dataclass(eq=False)
+class Findings:
+    """Whatever could be measured, under the names of `Result`, and why the rest could not."""
+
+    values: dict[str, float] = field(default_factory=dict)
+    reasons: list[str] = field(default_factory=list)
+    bone: Bone | None = None
+    head: Sphere | None = None
+    lines: tuple[tuple[Floats, Floats], ...] = ()
+    is_decentred: bool = False
+
+    @contextmanager
+    def attempt(self, what: str) -> Iterator[None]:
+        """Turn a failure to measure into a reason."""
+        try:
+            yield
+        except UnmeasurableError as error:
+            self.reasons.append(f"no {what}: {error}")
+
+    @property
+    def sketch(self) -> Sketch:
+        return Sketch(self.lines, self.head)
+
+    def result(self, frame: int | None, adequacy: float, age_days: float | None) -> Result:
+        """Return the result of a scan that was accepted."""
+        found = Result(frame, "failed", self.reasons, adequacy=adequacy)
+        if "alpha_deg" not in self.values:
+            return found
+        found = replace(found, status="ok", **self.values)  # type: ignore[arg-type]
+        name = graf_type(self.values["alpha_deg"], found.beta_deg, age_days)
+        if self.is_decentred and name not in ("D", "IIc/D", "III/IV"):
+            reason = "no Graf type: the femoral head is decentred, which overrides the angles"
+            return replace(found, reasons=[*self.reasons, reason])
+        return replace(found, graf_type=name)
+
+
+def structure(masks: Mapping[str, Mask], name: str) -> Mask:
+    """Return a mask that holds something."""
+    if name not in masks or not masks[name].any():
+        raise UnmeasurableError(f"the {name} mask is {'empty' if name in masks else 'missing'}")
+    return masks[name]
+
+
+def find(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findings:
+    """Measure the masks of one volume or one frame by the robust fit."""
+    found = Findings()
+    with found.attempt("alpha"):
+        found.bone = fit_bone(structure(masks, PELVIS), grid)
+    with found.attempt("coverage"):
+        found.head = fit_head(structure(masks, FEMORAL_HEAD), grid)
+    if found.bone is None:
+        return found
+
+    if found.head is not None:
+        found.bone = orient(found.bone, found.head)
+        depth = found.bone.depth_below_ilium(found.head.centre)
+        found.values["fhc_percent"] = coverage_percent(depth, found.head)
+        found.is_decentred = is_decentred(found.bone, found.head)
+    bone = found.bone
+    found.values["alpha_deg"] = bone.alpha_deg
+    found.lines = (
+        (bone.ilium_start, bone.at(2 * bone.roof_length, 0)),
+        (bone.corner, bone.lower_limb),
+    )
+    if is_calibrated:
+        found.values["ocr_mm"] = bone.rim_radius
+    else:
+        found.reasons.append(NO_SPACING)
+    with found.attempt("beta"):
+        labrum = points_of(largest_component(structure(masks, LABRUM))) @ grid.T
+        found.values["beta_deg"] = beta_deg(bone, labrum)
+    return found
+
+
+def find_by_thesis(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findings:
+    """Measure the masks of one volume by the thesis's recipe."""
+    found = Findings()
+    with found.attempt("alpha"):
+        if len(grid) == 2:
+            raise UnmeasurableError("the thesis's recipe needs a volume")
+        recipe = measure_by_thesis(structure(masks, PELVIS), structure(masks, FEMORAL_HEAD), grid)
+        found.values = {"alpha_deg": recipe.alpha_deg, "fhc_percent": recipe.fhc_percent}
+        if is_calibrated:
+            found.values["ocr_mm"] = recipe.rim_radius
+        else:
+            found.reasons.append(NO_SPACING)
+    return found

@@ -1,0 +1,86 @@
+"""Measuring from given masks or landmarks. Only the labels are judged, never the pixels."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from coxa.arrays import Array, Floats, Mask
+from coxa.errors import InputError
+from coxa.measurement.criteria import adequacy_of, judge
+from coxa.measurement.findings import find, find_by_thesis
+from coxa.measurement.landmarks import find_by_landmarks
+from coxa.measurement.result import Reading, Result
+from coxa.measurement.views import check_age, views
+from coxa.scan import Scan
+from coxa.structures import HIP_LANDMARKS, canonical_name
+
+Geometry = Literal["robust", "thesis"]
+
+# Lower than a model's threshold: whoever drew the labels has already judged the scan.
+_LEAST_ADEQUACY = 0.1
+
+
+def measure(
+    scan: Scan,
+    labels: Mapping[str, Array],
+    age_days: float | None = None,
+    geometry: Geometry = "robust",
+) -> list[Result]:
+    """Return one result for a volume, or one for each frame.
+
+    Args:
+        labels: Masks on the scan's grid, as `read_labels` gives them, or landmarks in LPS mm, as
+            `read_points` does. Landmarks go before a pelvis mask.
+        geometry: `thesis` takes the recipe of El-Hariri's thesis, for comparison.
+    """
+    return read_labelled(scan, labels, age_days, geometry).results
+
+
+def read_labelled(
+    scan: Scan, labels: Mapping[str, Array], age_days: float | None, geometry: Geometry
+) -> Reading:
+    """Measure as `measure` does, and keep what an overlay needs."""
+    check_age(age_days)
+    if geometry not in ("robust", "thesis"):
+        raise InputError(f"the geometry {geometry!r} is unknown; use robust or thesis.")
+    masks, points = _sort_labels(scan, labels)
+    grid, is_calibrated = scan.grid, scan.affine is not None
+    reading = Reading([], [], masks)
+    for frame, index in views(scan):
+        shown = {name: mask[index] for name, mask in masks.items()}
+        placed = {name: at for name, (where, at) in points.items() if where == frame}
+        if "bony_rim" in placed or (placed and "pelvis" not in shown):
+            found = find_by_landmarks(placed, shown, grid)
+        else:
+            found = (find if geometry == "robust" else find_by_thesis)(shown, grid, is_calibrated)
+        criteria = judge(found, shown, grid)
+        result = found.result(frame, adequacy_of(criteria, found), age_days)
+        complaints = [item.complaint for item in criteria if item.score < _LEAST_ADEQUACY]
+        if complaints and result.status == "ok":
+            reasons = complaints + result.reasons
+            result = replace(result, status="inadequate", reasons=reasons, graf_type=None)
+        reading.results.append(result)
+        reading.sketches.append(found.sketch)
+    return reading
+
+
+def _sort_labels(
+    scan: Scan, labels: Mapping[str, Array]
+) -> tuple[dict[str, Mask], dict[str, tuple[int | None, Floats]]]:
+    """Return the masks, and each landmark's frame and position in the scan's grid."""
+    masks, points = {}, {}
+    for given, label in labels.items():
+        name, label = canonical_name(given), np.asarray(label)
+        if label.shape == (3,):
+            if name in HIP_LANDMARKS:
+                points[name] = scan.locate(label)
+        elif label.shape in (scan.array.shape, scan.array.squeeze().shape):
+            masks[name] = label.astype(bool, copy=False).reshape(scan.array.shape)
+        else:
+            raise InputError(
+                f"the {name} label has shape {label.shape}, but {scan.name} has shape "
+                f"{scan.array.shape}. Read it with coxa.read_labels."
+            )
+    return masks, points

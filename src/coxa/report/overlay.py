@@ -1,0 +1,107 @@
+"""A scan with its masks, lines and verdict drawn on it. Needs Pillow alone."""
+
+import math
+import textwrap
+from collections.abc import Mapping
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from coxa.arrays import Array, Floats, Mask
+from coxa.measurement.result import Reading, Result, Sketch
+from coxa.metrics.distance import boundary
+from coxa.scan import Scan
+from coxa.structures import COLOURS
+
+_WIDTH = 640
+_MAX_PANELS = 24
+_CAPTION_HEIGHT = 66
+_LINE_COLOUR = (120, 255, 120)
+
+
+def draw_reading(scan: Scan, reading: Reading) -> Image.Image:
+    """Draw a volume's central slice, or a sheet of frames spread over a cine."""
+    count = len(reading.results)
+    chosen = np.unique(np.linspace(0, count - 1, min(count, _MAX_PANELS)).round().astype(int))
+    panels = []
+    for number in chosen.tolist():
+        index = ... if scan.kind == "volume" else number
+        masks = {name: mask[index] for name, mask in reading.masks.items()}
+        caption = _caption(reading.results[number])
+        panels.append(
+            draw_panel(scan.array[index], scan.grid, masks, caption, reading.sketches[number])
+        )
+    return sheet(panels)
+
+
+def draw_panel(
+    image: Array,
+    grid: Floats,
+    masks: Mapping[str, Mask],
+    caption: str,
+    sketch: Sketch | None = None,
+) -> Image.Image:
+    """Draw one frame, or the slice of a volume that shows most of its masks, in true proportions."""
+    sketch = sketch or Sketch()
+    if image.ndim == 3:
+        areas = sum((mask.sum(axis=(1, 2)) for mask in masks.values()), np.zeros(len(image)))
+        z = round(np.average(np.arange(len(image)), weights=areas**4 + 1e-9))
+        image, masks = image[z], {name: mask[z] for name, mask in masks.items()}
+    extent = image.shape[::-1] * np.linalg.norm(grid, axis=0)[:2]
+    scale = _WIDTH / extent.max()
+    width, height = np.maximum(np.round(extent * scale), 1).astype(int).tolist()
+
+    def resized(values: Array) -> Array:
+        picture = Image.fromarray(values.astype(np.float32))
+        return np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
+
+    grey = resized(image)
+    low, high = np.percentile(grey[::2, ::2], [0, 99.8])
+    pixels = np.zeros((height + _CAPTION_HEIGHT, _WIDTH, 3), np.uint8)
+    view = pixels[:height, :width]
+    view[:] = (np.clip((grey - low) / max(high - low, 1e-9), 0, 1) * 255)[..., None]
+    for name, mask in masks.items():
+        view[boundary(resized(mask) > 0.5)] = COLOURS.get(name, (255, 255, 255))
+
+    panel = Image.fromarray(pixels)
+    pen = ImageDraw.Draw(panel)
+
+    def on_screen(point: Floats) -> tuple[float, float]:
+        x, y = (np.linalg.solve(grid, point)[:2] + 0.5) / image.shape[::-1] * (width, height)
+        return x, y
+
+    for start, end in sketch.lines:
+        pen.line([on_screen(start), on_screen(end)], _LINE_COLOUR, width=2)
+    if sketch.head is not None:
+        pen.circle(on_screen(sketch.head.centre), sketch.head.radius * scale, outline=_LINE_COLOUR)
+    pen.rectangle((0, height, _WIDTH, height + _CAPTION_HEIGHT), "black")
+    text = "\n".join(textwrap.wrap(caption, 84, max_lines=3))
+    pen.text((8, height + 4), text, "white", ImageFont.load_default(15))
+    return panel
+
+
+def sheet(panels: list[Image.Image], columns: int | None = None) -> Image.Image:
+    """Lay panels out in rows."""
+    columns = columns or min(math.ceil(math.sqrt(len(panels))), 4)
+    height = max(panel.height for panel in panels)
+    page = Image.new("RGB", (columns * _WIDTH, math.ceil(len(panels) / columns) * height))
+    for index, panel in enumerate(panels):
+        page.paste(panel, (index % columns * _WIDTH, index // columns * height))
+    return page
+
+
+def _caption(result: Result) -> str:
+    parts = [
+        template.format(value)
+        for template, value in (
+            ("alpha {:.1f}°", result.alpha_deg),
+            ("beta {:.1f}°", result.beta_deg),
+            ("coverage {:.0f}%", result.fhc_percent),
+            ("rim {:.1f} mm", result.ocr_mm),
+            ("Graf {}", result.graf_type),
+        )
+        if value is not None
+    ]
+    if result.status != "ok":
+        parts.insert(0, f"{result.status.upper()}: {result.reasons[0]}")
+    return ("" if result.frame is None else f"Frame {result.frame}: ") + ", ".join(parts)

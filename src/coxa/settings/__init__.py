@@ -1,0 +1,1 @@
+"""The typed form of `params.yaml`. A misspelt key is an error."""

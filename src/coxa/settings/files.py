@@ -1,0 +1,45 @@
+"""Reading settings as DVC does: YAML 1.2, in which `1e-5` is a number and `no` is text."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError
+
+from coxa.errors import InputError
+from coxa.io.guards import read_text, reading
+from coxa.settings.workflow import Settings
+
+
+def read_yaml(path: Path, keep_comments: bool = False) -> Any:
+    text = read_text(path)
+    with reading(path, "YAML"):
+        try:
+            return YAML(typ="rt" if keep_comments else "safe", pure=True).load(text)
+        except MarkedYAMLError as error:
+            line = error.problem_mark.line + 1
+            raise InputError(f"{path}: line {line}: {error.problem}. Correct the YAML.") from None
+
+
+def check_settings(values: Any, source: object) -> Settings:
+    """Return typed settings, or raise one error that lists every wrong one."""
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        faults = [
+            ".".join(map(str, fault["loc"])) + ": " * bool(fault["loc"]) + _explain(fault)
+            for fault in error.errors()
+        ]
+        raise InputError(f"{source}: has wrong settings.\n  " + "\n  ".join(faults)) from None
+
+
+def read_settings(path: Path) -> Settings:
+    return check_settings(read_yaml(path), path)
+
+
+def _explain(fault: Any) -> str:
+    if fault["type"] == "extra_forbidden":
+        return "is not a setting; check its spelling"
+    message = fault["msg"].removeprefix("Value error, ")
+    return message if isinstance(fault["input"], dict) else f"{message}; found {fault['input']!r}"

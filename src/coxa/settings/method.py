@@ -1,0 +1,157 @@
+"""A method: a network, a target, a loss and a schedule."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SerializeAsAny,
+    model_validator,
+)
+
+from coxa.inference.card import Channel, NetworkCard, Size, Structure, Task
+from coxa.nets import Architecture, parse_architecture
+from coxa.settings.section import Section
+from coxa.structures import MASK_VALUES
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+_SHAPE_THE_SAMPLES = {"task", "size", "channels", "reads", "structures", "slices", "maybe"}
+_LOSSES_BY_TASK = {
+    "segment": ("dice_bce", "dice", "bce"),
+    "sphere": ("mse",),
+    "adequacy": ("bce",),
+    "slices": ("bce",),
+}
+
+
+class Augmentation(Section):
+    """The largest change of each kind; each sample draws its own.
+
+    Attributes:
+        zoom: Along all axes together, as a share. `stretch` is along each axis by itself.
+        shift, elastic: In voxels of the network's input.
+        flip: Axes to mirror half of the time. Not y: shadows would fall above bone.
+    """
+
+    zoom: Share = 0.0
+    stretch: Share = 0.1
+    shift: NonNegativeFloat = 10.0
+    rotation_deg: NonNegativeFloat = 5.0
+    flip: tuple[Literal["x", "z"], ...] = ("z",)
+    elastic: NonNegativeFloat = 0.0
+    gamma: tuple[PositiveFloat, PositiveFloat] = (0.2, 2.0)
+    gain: Share = 0.0
+
+
+class LogRange(Section):
+    low: PositiveFloat
+    high: PositiveFloat
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.low > self.high:
+            raise ValueError("low is above high")
+        return self
+
+
+class Tuning(Section):
+    """Attributes:
+    trials: Each is cross-validated, unless it is pruned. The first has the method's own settings.
+    share: How much of the final training's steps each fold gets.
+    search: For each setting of the method, a range, searched on a log scale, or a list of choices.
+    """
+
+    trials: NonNegativeInt = 0
+    share: float = Field(1.0, gt=0, le=1)
+    search: dict[str, LogRange | Annotated[list[Any], Field(min_length=1)]] = {}
+
+
+class Method(Section):
+    """Attributes:
+    task: `segment` gives masks, `sphere` the head's centre and radius, `adequacy` a score for the
+        scan and `slices` a score for each slice.
+    size: The network's input, (x, y) or (x, y, z). A 2D network takes volumes slice by slice.
+    reads: The folder of `data/` that its samples come from: `masks` if a channel is a structure.
+    slices: How many slices of each volume a 2D network trains on.
+    maybe: Whether an adequacy network ignores doubtful sweeps, or learns them as inadequate.
+    least_steps: A small study trains for more epochs, until it has taken this many steps.
+    schedule: `cosine` warms up and then falls to 0. `steps` falls by `decay` at each milestone.
+    crossfit_share: How much of the training's steps the segmenters of out-of-fold masks get.
+    """
+
+    task: Task
+    network: Annotated[SerializeAsAny[Architecture], BeforeValidator(parse_architecture)]
+    size: Size
+    channels: tuple[Channel, ...] = Field(("echo",), min_length=1)
+    reads: Literal["prepared", "masks"]
+    structures: tuple[Structure, ...] = ()
+    slices: PositiveInt = 4
+    maybe: Literal["ignore", "no"] = "no"
+    loss: Literal["dice_bce", "dice", "bce", "mse"]
+    epochs: PositiveInt
+    least_steps: NonNegativeInt = 0
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    weight_decay: NonNegativeFloat = 0.0
+    schedule: Literal["cosine", "steps"] = "cosine"
+    milestones: tuple[PositiveInt, ...] = ()
+    decay: PositiveFloat = 0.2
+    augmentation: Augmentation = Augmentation()
+    tuning: Tuning = Tuning()
+    crossfit_share: float = Field(1.0, gt=0, le=1)
+
+    @property
+    def dims(self) -> int:
+        return len(self.size)
+
+    @property
+    def outputs(self) -> int:
+        return {"segment": len(self.structures), "sphere": self.dims + 1}.get(self.task, 1)
+
+    @property
+    def mask_channels(self) -> list[str]:
+        return [channel for channel in self.channels if channel in MASK_VALUES]
+
+    def changed(self, changes: dict[str, Any]) -> "Method":
+        return Method.model_validate(self.model_dump() | changes)
+
+    def card(self, lineage: dict[str, Any]) -> NetworkCard:
+        shown = self.model_dump(include={"task", "size", "channels", "structures"})
+        return NetworkCard(**shown, lineage=lineage | {"settings": self.model_dump(mode="json")})
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if faults := list(self._faults()):
+            raise ValueError("; ".join(faults))
+        for name, space in self.tuning.search.items():
+            for value in space if isinstance(space, list) else (space.low, space.high):
+                self.changed({name: value, "tuning": {}})
+        return self
+
+    def _faults(self) -> Iterator[str]:
+        is_segmenter = self.task == "segment"
+        if self.loss not in _LOSSES_BY_TASK[self.task]:
+            yield f"its task takes the loss {' or '.join(_LOSSES_BY_TASK[self.task])}"
+        if self.network.dense != is_segmenter:
+            yield f"{self.network.name} does not suit the task {self.task}"
+        if bool(self.structures) != is_segmenter:
+            yield "segmenters, and only they, name their structures"
+        if bool(self.mask_channels) != (self.reads == "masks"):
+            yield "reads must be `masks` just when a channel is a structure"
+        if self.mask_channels and self.task != "adequacy":
+            yield "only adequacy networks take masks"
+        if self.milestones and self.schedule != "steps":
+            yield "milestones need the schedule `steps`"
+        if self.task == "slices" and self.dims != 2:
+            yield "the task `slices` needs a 2D size"
+        if any(length % getattr(self.network, "patch", 1) for length in self.size):
+            yield "each size must be a multiple of the patch"
+        tunable = set(Method.model_fields) - _SHAPE_THE_SAMPLES - {"tuning"}
+        if not set(self.tuning.search) <= tunable:
+            yield f"only {', '.join(sorted(tunable))} can be searched"

@@ -1,0 +1,116 @@
+"""Every setting of a workspace."""
+
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from coxa.axes import Axes
+from coxa.inference.card import CRITERIA, Name
+from coxa.scan import Kind
+from coxa.settings.cohort import Cohort
+from coxa.settings.method import Method
+from coxa.settings.section import Section
+from coxa.structures import FEMORAL_HEAD, PELVIS
+
+Baseline = Literal["shadow_peak", "shadow_peak_prior", "csps", "csps_prior", "mean_sphere"]
+
+
+class Study(Section):
+    table: str
+    kind: Kind | None = None
+    axes: str = "xyz"
+    label_map: dict[int, str] = {}
+    ribbon_mm: PositiveFloat = 1.4
+
+
+class Split(Section):
+    test_share: float = Field(0.25, gt=0, lt=1)
+    folds: int = Field(4, ge=2)
+    validation_fold: NonNegativeInt | None = 0
+
+
+class Hardware(Section):
+    accelerator: Literal["auto", "cpu", "cuda"] = "auto"
+    devices: PositiveInt = 1
+    nodes: PositiveInt = 1
+    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
+    checkpoint_seconds: float = Field(60, ge=0)
+
+
+class Measuring(Section):
+    pelvis: Name
+    femoral_head: Name
+    adequacy: Name = "best"
+
+    @property
+    def segmenters(self) -> dict[str, str]:
+        return {PELVIS: self.pelvis, FEMORAL_HEAD: self.femoral_head}
+
+
+class Tracking(Section):
+    uri: str | None = None
+    experiment: str = Field("coxa", min_length=1)
+
+
+class Settings(Section):
+    """See the comments in `params.yaml`."""
+
+    profile: str
+    seed: NonNegativeInt
+    study: Study
+    simulations: dict[Name, Cohort]
+    split: Split
+    methods: dict[Name, Method]
+    baselines: list[Baseline]
+    crossfit: list[Name]
+    tuning_workers: list[NonNegativeInt] = Field(min_length=1)
+    measurer: Measuring
+    hardware: Hardware
+    tracking: Tracking
+
+    def methods_for(self, *tasks: str) -> list[str]:
+        return [name for name, method in self.methods.items() if method.task in tasks]
+
+    def mask_sources(self, name: str) -> dict[str, str]:
+        """Return {structure: segmenter} for the masks that a method takes as channels."""
+        return {
+            channel: self.measurer.segmenters[channel]
+            for channel in self.methods[name].mask_channels
+        }
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        Axes(self.study.axes)
+        if faults := list(self._faults()):
+            raise ValueError("; ".join(faults))
+        return self
+
+    def _faults(self) -> Iterator[str]:
+        if self.study.kind is None:
+            yield "study.kind must be volume or frames"
+        segmenters = self.measurer.segmenters
+        for structure, name in segmenters.items():
+            if name not in self.methods or structure not in self.methods[name].structures:
+                yield f"measurer.{structure} must name a method that segments the {structure}"
+        classifiers = self.methods_for("adequacy", "slices")
+        if self.measurer.adequacy not in ("best", CRITERIA, *classifiers):
+            yield f"measurer.adequacy must be best, {CRITERIA} or an adequacy method"
+        needed = {source for name in self.methods for source in self.mask_sources(name).values()}
+        if not needed <= set(self.crossfit) <= set(self.methods_for("segment")):
+            yield f"crossfit must list segmenters, and among them {sorted(needed)}"
+        if (self.split.validation_fold or 0) >= self.split.folds:
+            yield "split.validation_fold counts from 0, and must be below split.folds"
+        if sorted(self.tuning_workers) != list(range(len(self.tuning_workers))):
+            yield "tuning_workers must count from 0, such as [0, 1, 2]"
+        for name in set(self.methods) & {*self.baselines, "best", CRITERIA}:
+            yield f"the name of methods.{name} is taken"
+        dims = 3 if self.study.kind == "volume" else 2
+        for name, method in self.methods.items():
+            is_whole = method.task in ("sphere", "adequacy")
+            if (
+                method.dims > dims
+                or (is_whole and method.dims < dims)
+                or (method.task == "slices" and dims == 2)
+            ):
+                yield f"methods.{name} does not suit a study of kind {self.study.kind}"

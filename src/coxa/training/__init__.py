@@ -1,0 +1,1 @@
+"""One Lightning loop for every method. It needs neither MLflow, DVC nor any file reader."""

@@ -1,0 +1,71 @@
+"""Augmentation of a whole batch on its device, in a single warp."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from coxa.settings.method import Augmentation
+
+_ELASTIC_NODES = 5
+
+
+def warp(pictures: Tensor, limits: Augmentation) -> tuple[Tensor, Tensor]:
+    """Zoom, stretch, turn, flip, shift and bend each sample, with one resampling for all channels.
+
+    Returns:
+        The pictures, and each sample's (dims, dims + 1) affine from its new positions to its old
+        ones, in halves of the longest side and in the order x, y, z.
+    """
+    count, _, *size = pictures.shape
+    dims, device = len(size), pictures.device
+
+    def draw(limit: float, *shape: int) -> Tensor:
+        return (torch.rand(count, *shape, device=device) * 2 - 1) * limit
+
+    scales = 1 / ((1 + draw(limits.zoom, 1)) * (1 + draw(limits.stretch, dims)))
+    for axis in ("xyz".index(name) for name in limits.flip if name in "xyz"[:dims]):
+        scales[:, axis] *= torch.where(draw(1) < 0, -1, 1)
+    turns = draw(math.radians(limits.rotation_deg), dims, dims).triu(1)
+    linear = torch.linalg.matrix_exp(turns - turns.mT) * scales[:, None]
+    affine = torch.cat([linear, draw(2 * limits.shift / max(size), dims, 1)], dim=2)
+
+    # PyTorch's coordinates run from -1 to 1 on every axis, whatever its length.
+    sides = torch.tensor([length / max(size) for length in size[::-1]], device=device)
+    theta = affine * functional.pad(sides, (0, 1), value=1) / sides[:, None]
+    grid = _grid(theta, size)
+    if limits.elastic:
+        nodes = draw(2 * limits.elastic / max(size), dims, *[_ELASTIC_NODES] * dims)
+        bends = functional.interpolate(nodes, size, mode="trilinear" if dims == 3 else "bilinear")
+        grid += bends.movedim(1, -1) / sides * (draw(1, *[1] * (dims + 1)) > 0)
+    return functional.grid_sample(pictures, grid, align_corners=False), affine
+
+
+def move_spheres(spheres: Tensor, affine: Tensor) -> Tensor:
+    """Return where (centre, radius) rows lie after the warp that `affine` describes."""
+    to_new = torch.linalg.inv(affine[..., :-1])
+    centres = (to_new @ (spheres[:, :-1] - affine[..., -1])[..., None])[..., 0]
+    zoom = torch.linalg.det(to_new).abs() ** (1 / centres.shape[1])
+    return torch.cat([centres, spheres[:, -1:] * zoom[:, None]], dim=1)
+
+
+def retone(echoes: Tensor, limits: Augmentation) -> Tensor:
+    """Change each sample's gamma and gain."""
+    shape = (len(echoes), *[1] * (echoes.ndim - 1))
+    gamma = echoes.new_empty(shape).uniform_(*limits.gamma)
+    gain = echoes.new_empty(shape).uniform_(1 - limits.gain, 1 + limits.gain)
+    return (echoes.clamp(min=1e-6).log() * gamma).exp().mul(gain).clamp(max=1)
+
+
+def _grid(theta: Tensor, size: list[int]) -> Tensor:
+    """Return what `affine_grid` does, as a sum of one line for each axis: several times faster."""
+    count, dims, _ = theta.shape
+    grid = theta[..., -1].reshape(count, *[1] * dims, dims)
+    for axis, length in enumerate(size):
+        line = (2 * torch.arange(length, device=theta.device) + 1) / length - 1
+        shape = [length if other == axis else 1 for other in range(dims)]
+        grid = grid + (line[:, None] * theta[:, None, :, dims - 1 - axis]).reshape(
+            count, *shape, dims
+        )
+    return grid

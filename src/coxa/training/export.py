@@ -1,0 +1,40 @@
+"""From a trained network to ONNX and its card."""
+
+import copy
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from coxa.errors import InputError
+from coxa.inference.card import NETWORK_CARD, NETWORK_FILE
+from coxa.io.files import whole_file
+from coxa.settings.method import Method
+
+
+def export(network: nn.Module, method: Method, folder: Path, lineage: dict[str, Any]) -> None:
+    """Write a network that gives probabilities, or a sphere, for a batch of any length.
+
+    Raises:
+        InputError: The training diverged.
+    """
+    if not all(weights.isfinite().all() for weights in network.state_dict().values()):
+        raise InputError(f"{folder}: the training diverged. Lower the method's learning_rate.")
+    ending = nn.Identity() if method.task == "sphere" else nn.Sigmoid()
+    model = nn.Sequential(copy.deepcopy(network), ending).cpu().eval()
+    example = torch.zeros(1, len(method.channels), *method.size[::-1])
+    # The tracing exporter takes a tenth of the time of the newer one. Its warnings are about
+    # sizes that it fixes, and every size but the batch's is fixed.
+    with whole_file(folder / NETWORK_FILE) as partial, warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            model,
+            (example,),
+            partial,
+            input_names=["input"],
+            output_names=["output"],
+            dynamic_axes={"input": {0: "batch"}, "output": {0: "batch"}},
+            dynamo=False,
+        )
+    method.card(lineage).write(folder / NETWORK_CARD)

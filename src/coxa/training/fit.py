@@ -1,0 +1,91 @@
+"""Running one training."""
+
+import logging
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import lightning
+import torch
+from lightning.pytorch.callbacks import Checkpoint
+
+from coxa.cohort.samples import Samples
+from coxa.progress import progress_bar
+from coxa.settings.method import Method
+from coxa.settings.workflow import Hardware
+from coxa.training.hardware import accelerator, precision
+from coxa.training.learner import Epoch, Learner
+from coxa.training.plan import Plan
+
+_VALIDATIONS = 10  # in a whole training
+
+for _logger in ("lightning.pytorch", "lightning.fabric"):
+    logging.getLogger(_logger).setLevel(logging.ERROR)
+
+
+class _Checkpoints(Checkpoint):
+    """Saves at the end of an epoch, the only place from which training resumes exactly."""
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self._path, self._seconds, self._last = path, seconds, time.monotonic()
+
+    def on_train_epoch_end(
+        self, trainer: lightning.Trainer, pl_module: lightning.LightningModule
+    ) -> None:
+        if trainer.strategy.broadcast(time.monotonic() - self._last >= self._seconds):
+            trainer.save_checkpoint(self._path)
+            self._last = time.monotonic()
+
+
+def fit(
+    method: Method,
+    samples: Samples,
+    hardware: Hardware,
+    seed: int,
+    held_out: int | None = None,
+    checkpoint: Path | None = None,
+    on_epoch: Callable[[Epoch], None] = lambda epoch: None,
+    share: float = 1.0,
+) -> Learner:
+    """Train a method's network.
+
+    Args:
+        held_out: The fold to leave out of training, and to measure the error on.
+        checkpoint: Where to save progress, and to resume from if it is there.
+        share: How much of the method's steps to take, for a trial.
+    """
+    is_held_out = samples.folds == held_out
+    plan = Plan.of(method, int((~is_held_out).sum()), hardware.devices * hardware.nodes, share)
+    torch.backends.cudnn.benchmark = True
+    with progress_bar() as bar, warnings.catch_warnings():
+        # Lightning's advice on workers and logging assumes data that is not already on the device.
+        warnings.filterwarnings("ignore", module="lightning")
+        task = bar.add_task("Training", total=plan.epochs)
+
+        def report(epoch: Epoch) -> None:
+            bar.update(
+                task, completed=epoch["epoch"], description=f"Training, loss {epoch['loss']:.3f}"
+            )
+            on_epoch(epoch)
+
+        learner = Learner(plan, samples, is_held_out, seed, _VALIDATIONS if share == 1 else 1)
+        learner.on_epoch = report
+        trainer = lightning.Trainer(
+            accelerator=accelerator(hardware),
+            devices=hardware.devices,
+            num_nodes=hardware.nodes,
+            strategy="ddp" if hardware.devices * hardware.nodes > 1 else "auto",
+            precision=precision(hardware),
+            max_epochs=plan.epochs,
+            callbacks=[_Checkpoints(checkpoint, hardware.checkpoint_seconds)] if checkpoint else [],
+            reload_dataloaders_every_n_epochs=1,
+            use_distributed_sampler=False,
+            logger=False,
+            enable_checkpointing=checkpoint is not None,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        )
+        resumes = checkpoint is not None and checkpoint.exists()
+        trainer.fit(learner, ckpt_path=checkpoint if resumes else None, weights_only=True)
+    return learner

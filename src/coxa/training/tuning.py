@@ -1,0 +1,99 @@
+"""Optuna over cross-validation by patient, with pruning after each fold."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import optuna
+from optuna.storages import JournalStorage
+from optuna.storages.journal import JournalFileBackend
+from optuna.trial import FrozenTrial, TrialState
+
+from coxa.settings.method import LogRange, Method
+
+CrossValidate = Callable[[Method, int], float]  # a method's error on one fold, trained on the rest
+
+optuna.logging.set_verbosity(optuna.logging.WARNING)
+
+
+def tune(
+    method: Method,
+    error_on_fold: CrossValidate,
+    folds: int,
+    journal: Path,
+    seed: int,
+    worker: int = 0,
+    workers: int = 1,
+) -> list[dict[str, Any]]:
+    """Run one worker's share of the trials, and return a record of each.
+
+    Workers meet in the journal. A worker that was killed goes on where it stopped, so that the
+    study ends with exactly the trials asked for.
+    """
+    journal.parent.mkdir(parents=True, exist_ok=True)
+    study = optuna.create_study(
+        study_name="tuning",
+        storage=JournalStorage(JournalFileBackend(str(journal))),
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=1),
+        load_if_exists=True,
+    )
+
+    def own(*states: TrialState) -> list[FrozenTrial]:
+        return [
+            trial
+            for trial in study.get_trials(states=states)
+            if trial.user_attrs.get("worker") == worker
+        ]
+
+    for abandoned in own(TrialState.RUNNING):
+        study.tell(abandoned.number, state=TrialState.FAIL)
+    for number in range(worker, method.tuning.trials, workers)[
+        len(own(TrialState.COMPLETE, TrialState.PRUNED)) :
+    ]:
+        study.sampler = optuna.samplers.TPESampler(
+            n_startup_trials=4, seed=(seed * 10_007 + number) % 2**32
+        )
+        trial = study.ask()
+        trial.set_user_attr("worker", worker)
+        changes = _suggest(trial, method) if number else {}
+        trial.set_user_attr("record", {"trial": number, "changes": changes})
+        _run(study, trial, method.changed(changes), error_on_fold, folds)
+
+    return [
+        trial.user_attrs["record"]
+        | {"is_pruned": trial.state == TrialState.PRUNED, "error": trial.value}
+        | {"running_errors": [error for _, error in sorted(trial.intermediate_values.items())]}
+        for trial in own(TrialState.COMPLETE, TrialState.PRUNED)
+    ]
+
+
+def _suggest(trial: optuna.Trial, method: Method) -> dict[str, Any]:
+    changes = {}
+    for name, space in method.tuning.search.items():
+        if isinstance(space, LogRange):
+            changes[name] = trial.suggest_float(name, space.low, space.high, log=True)
+        else:  # Optuna stores plain values, and a choice may be a whole network
+            changes[name] = json.loads(
+                trial.suggest_categorical(name, [json.dumps(c) for c in space])
+            )
+    return changes
+
+
+def _run(
+    study: optuna.Study,
+    trial: optuna.Trial,
+    method: Method,
+    error_on_fold: CrossValidate,
+    folds: int,
+) -> None:
+    errors = []
+    for fold in range(folds):
+        errors.append(error_on_fold(method, fold))
+        trial.report(fmean(errors), step=fold)
+        if not math.isfinite(errors[-1]) or (fold < folds - 1 and trial.should_prune()):
+            study.tell(trial, state=TrialState.PRUNED)
+            return
+    study.tell(trial, fmean(errors))

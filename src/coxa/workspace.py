@@ -1,0 +1,150 @@
+"""Making a folder in which `dvc repro` runs, from the project's own `dvc.yaml` and `params.yaml`."""
+
+import io
+import os
+import shutil
+import sysconfig
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from coxa import layout
+from coxa.errors import InputError
+from coxa.io.files import write_text
+from coxa.io.study import files_of, read_study
+from coxa.settings.files import check_settings, read_yaml
+
+PROFILES = layout.PACKAGE / "pipelines" / "profiles"
+
+_TEMPLATE = layout.PACKAGE / "template"
+_LINKS = Path(".coxa")  # to the installed package and its command
+_MADE_BY_RUNS = (
+    "data",
+    "models",
+    "results",
+    "reports",
+    "state",
+    "mlruns",
+    "mlflow.db",
+    "dvc_plots",
+)
+_DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
+
+
+def profile_names() -> list[str]:
+    return sorted(path.stem for path in PROFILES.glob("*.yaml"))
+
+
+def create_workspace(folder: Path, profile: str = "demo", study: Path | None = None) -> None:
+    """Write a workspace into a folder, which may hold other things.
+
+    Raises:
+        InputError: The profile or the study is wrong, or something would be overwritten.
+    """
+    params, graph = profile_params(profile), read_yaml(_TEMPLATE / layout.GRAPH, keep_comments=True)
+    graph["vars"] = [{"code": f"{_LINKS}/code"}, {"coxa": f'env PATH="{_LINKS}:$PATH" coxa'}]
+    if study is not None:
+        _use_study(params, graph, folder.resolve(), study.absolute())
+    check_settings(params, f"the profile {profile}")
+
+    has_git = (folder / ".git").exists()
+    files = {
+        layout.PARAMS: _dump(params),
+        layout.GRAPH: _dump(graph),
+        Path(".dvc/config"): _DVC_CONFIG + "    no_scm = true\n" * (not has_git),
+        Path(".dvc/.gitignore"): "/config.local\n/tmp\n/cache\n",
+        Path(".dvcignore"): "__pycache__/\n/mlruns/\n/state/\n",
+    }
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is a file. Name a folder.")
+    for name in (*files, _LINKS, "dvc.lock", *_MADE_BY_RUNS):
+        if os.path.lexists(folder / name):
+            raise InputError(
+                f"{folder / name}: exists already, and coxa would overwrite it. Name a new folder."
+            )
+    if not (folder / ".gitignore").exists():
+        files[Path(".gitignore")] = "".join(f"/{name}\n" for name in (_LINKS, *_MADE_BY_RUNS))
+    for path, text in files.items():
+        write_text(folder / path, text)
+    link_installation(folder)
+
+
+def link_installation(folder: Path) -> None:
+    """Point a workspace at this coxa, so that `dvc repro` runs it and notices when it changes."""
+    command = shutil.which("coxa", path=sysconfig.get_path("scripts")) or shutil.which("coxa")
+    (folder / _LINKS).mkdir(exist_ok=True)
+    for name, target in (("code", layout.PACKAGE), ("coxa", command)):
+        (folder / _LINKS / name).unlink(missing_ok=True)
+        if target is not None:
+            (folder / _LINKS / name).symlink_to(target)
+
+
+def profile_params(profile: str) -> Any:
+    """Return `params.yaml` with a profile laid over it. A profile's `methods` replace the demo's."""
+    if profile not in profile_names():
+        raise InputError(
+            f"there is no profile {profile!r}; choose from {', '.join(profile_names())}."
+        )
+    params = read_yaml(_TEMPLATE / layout.PARAMS, keep_comments=True)
+    overlay = read_yaml(PROFILES / f"{profile}.yaml") or {}
+    if "methods" in overlay:
+        params["methods"] = overlay.pop("methods")
+    _merge(params, overlay | {"profile": profile})
+    return params
+
+
+def check_watched(files: Iterable[Path]) -> None:
+    """Refuse a study that has files whose changes DVC would not notice."""
+    deps = read_yaml(layout.GRAPH)["stages"]["check"]["deps"]
+    watched = {Path(os.path.abspath(dep.replace("\\${", "${"))) for dep in deps}  # noqa: PTH100
+    for file in files:
+        path = Path(os.path.abspath(file))  # noqa: PTH100
+        if watched.isdisjoint([path, *path.parents]):
+            raise InputError(
+                f"{file}: DVC would not notice if it changed. Add its folder to the deps of the "
+                f"stage `check` in {layout.GRAPH}."
+            )
+
+
+def _use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
+    """Replace the simulation by a user's study, and make DVC watch its files."""
+    study = read_study(table)
+    if "scan" not in study:
+        raise InputError(f"{table}: has no column named scan. Check its header row.")
+    params["study"]["table"], params["simulations"] = str(table), {}
+    if "adequacy" not in study:
+        for name in [
+            name for name, method in params["methods"].items() if method["task"] == "adequacy"
+        ]:
+            del params["methods"][name]
+        params["crossfit"] = []
+
+    def watched(file: Path) -> Path:
+        """Return a file's folder, unless the workspace's own outputs would be in it."""
+        path = Path(os.path.abspath(file))  # noqa: PTH100
+        is_tangled = workspace.is_relative_to(path.parent.resolve())
+        return path if is_tangled or path.parent == table.parent else path.parent
+
+    deps = graph["stages"]["check"]["deps"]
+    at = deps.index(str(layout.SIMULATED))
+    sources = sorted({str(watched(file)).replace("${", "\\${") for file in files_of(study, table)})
+    deps[at : at + 1] = sources
+
+
+def _merge(target: Any, overlay: dict[str, Any]) -> None:
+    for key, value in overlay.items():
+        if isinstance(value, dict) and value and isinstance(target.get(key), dict):
+            _merge(target[key], value)
+        else:
+            target[key] = value
+
+
+def _dump(document: Any) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width, yaml.default_flow_style = 4096, None
+    yaml.representer.ignore_aliases = lambda _: True  # `dvc exp run -S` would change both ends
+    yaml.dump(document, text)
+    return text.getvalue()
