@@ -1,5 +1,6 @@
 """NRRD files, 3D Slicer's segmentations included."""
 
+import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -129,5 +130,9 @@ def _write(path: Path, array: Array, affine: Floats, fields: Mapping[str, str]) 
         "kinds": ["domain"] * 3,
         **fields,
     }
+    stream = io.BytesIO()
+    nrrd.write(stream, array, header, index_order="C", compression_level=1)
+    # pynrrd notes the time in a comment, which would give equal data unequal hashes.
+    text, gap, data = stream.getvalue().partition(b"\n\n")
     with whole_file(path) as partial:
-        nrrd.write(str(partial), array, header, index_order="C", compression_level=1)
+        partial.write_bytes(re.sub(rb"\n#.*", b"", text) + gap + data)

@@ -14,6 +14,7 @@ from torch.utils.data import DataLoader
 from coxa.arrays import Mask
 from coxa.cohort.samples import Samples
 from coxa.nets.losses import LOSSES, Loss, dice
+from coxa.nets.standardised import Standardised
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
 from coxa.training.plan import Plan
@@ -47,6 +48,8 @@ class Learner(lightning.LightningModule):
         self._losses: list[Tensor] = []
         torch.manual_seed(seed)
         self.network = method.network.build(method.dims, len(method.channels), method.outputs)
+        if method.task == "sphere":
+            self.network = Standardised(self.network, samples.values[self.train_indices])
         self.network.to(memory_format=channels_last(method.dims))  # type: ignore[call-overload]
 
     def setup(self, stage: str) -> None:

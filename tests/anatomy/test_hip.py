@@ -1,0 +1,182 @@
+import itertools
+
+import numpy as np
+import phantoms
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import coxa
+from coxa.anatomy.head import Sphere, fit_head, sphere_through, wander
+from coxa.anatomy.references import head_from_points, ribbon
+from coxa.axes import Axes
+from coxa.errors import UnmeasurableError
+
+
+def scan_of(phantom):
+    shape = phantom.labels["pelvis"].shape
+    kind = "volume" if len(phantom.spacing) == 3 else "frames"
+    return coxa.Scan(np.zeros(shape, np.uint8), kind, np.diag([*phantom.spacing, 1, 1][:4]))
+
+
+def measured(phantom, **options):
+    (result,) = coxa.measure(scan_of(phantom), phantom.labels, **options)
+    return result
+
+
+def test_analytic_hips_are_measured_within_the_stated_limits():
+    errors = []
+    for phantom in phantoms.varied_hips(24, seed=7):
+        result = measured(phantom)
+        errors.append(
+            [
+                getattr(result, name) - getattr(phantom, name)
+                for name in ("alpha_deg", "fhc_percent", "ocr_mm")
+            ]
+        )
+    alpha, coverage, rim = np.abs(errors).T
+
+    assert alpha.mean() < 0.5
+    assert alpha.max() < 1.5
+    assert coverage.max() < 1
+    assert rim.max() < 0.75
+
+
+@given(
+    alpha=st.floats(38, 75), tilt=st.floats(-12, 12), depth=st.floats(-3, 2), mirrored=st.booleans()
+)
+def test_a_frame_gives_its_alpha_and_coverage_on_unequal_pixels(alpha, tilt, depth, mirrored):
+    phantom = phantoms.hip(alpha, tilt_deg=(0, 0, tilt), spacing=(0.08, 0.12), head_depth_mm=depth)
+    if mirrored:
+        phantom.pelvis, phantom.head = phantom.pelvis[:, ::-1], phantom.head[:, ::-1]
+
+    result = measured(phantom)
+
+    assert result.alpha_deg == pytest.approx(alpha, abs=0.5)
+    assert result.fhc_percent == pytest.approx(phantom.fhc_percent, abs=1)
+
+
+@pytest.mark.parametrize(
+    "order", ["".join(axes) for axes in itertools.permutations("xyz")] + ["-x-yz"]
+)
+def test_masks_give_the_same_measures_in_any_axis_order(order):
+    phantom = phantoms.hip(57, cup=0.03, tilt_deg=(4, -6, 5), spacing=(0.4, 0.4, 0.4))
+    phantom.pelvis, phantom.head = map(Axes(order).to_stored, (phantom.pelvis, phantom.head))
+
+    result = measured(phantom)
+
+    assert result.alpha_deg == pytest.approx(57, abs=0.7)
+    assert result.fhc_percent == pytest.approx(phantom.fhc_percent, abs=1)
+
+
+def test_a_dislocated_head_is_not_given_a_normal_type():
+    phantom = phantoms.hip(64, spacing=(0.1, 0.1))
+    phantom.head = Sphere(np.array([15.0, 8.0]), 6.0).mask(phantom.head.shape, phantom.grid)
+
+    result = measured(phantom)
+
+    assert result.fhc_percent == 0
+    assert result.graf_type is None
+    assert any("decentred" in reason for reason in result.reasons)
+
+
+def test_the_thesis_recipe_finds_a_rim_that_a_cubic_can_follow():
+    # y = x³/500 + x²/16 + z²/40 bends most near x = 0, where its radius along x is about 8 mm.
+    z, y, x = (np.indices((60, 120, 120)) - np.reshape([30, 30, 60], (3, 1, 1, 1))) * 0.25
+    pelvis = (np.abs(y - (x**3 / 500 + x**2 / 16 + z**2 / 40)) < 0.6) & (np.abs(x) < 10)
+    head = (x - 9) ** 2 + y**2 + z**2 < 25
+    scan = coxa.Scan(np.zeros(x.shape), "volume", np.diag([0.25, 0.25, 0.25, 1]))
+
+    (result,) = coxa.measure(scan, {"pelvis": pelvis, "femoral_head": head}, geometry="thesis")
+
+    assert result.ocr_mm == pytest.approx(8, abs=0.5)
+    assert 40 < result.alpha_deg < 90  # not its supplement
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda x, y, z: x < -1,
+        lambda x, y, z: (x == 3) & (y == 3) & (z == 3),
+        lambda x, y, z: abs(y - 20) < 2,
+        lambda x, y, z: (x - 25) ** 2 + (y - 25) ** 2 + (z - 15) ** 2 < 150,
+        lambda x, y, z: np.random.default_rng(0).random(x.shape) < 0.05,
+        lambda x, y, z: (y == 5) & (z == 5),
+        lambda x, y, z: x >= 0,
+    ],
+    ids=["empty", "a voxel", "a plane", "a ball", "noise", "a line", "everything"],
+)
+@pytest.mark.parametrize("kind", ["volume", "frames"])
+def test_a_hopeless_mask_gives_null_with_a_reason(draw, kind):
+    z, y, x = np.indices((30, 50, 60))
+    mask = draw(x, y, z) if kind == "volume" else draw(x, y, z)[15:16]
+
+    (result,) = coxa.measure(coxa.Scan(np.zeros(mask.shape), kind), {"pelvis": mask})
+
+    assert (result.status, result.alpha_deg, result.graf_type) == ("failed", None, None)
+    assert "pelvis" in result.reasons[0]
+
+
+def test_a_missing_head_nulls_only_coverage():
+    phantom = phantoms.hip(55, spacing=(0.4, 0.4, 0.5))
+
+    (result,) = coxa.measure(scan_of(phantom), {"ilium": phantom.pelvis})
+
+    assert (result.status, result.fhc_percent) == ("ok", None)
+    assert result.alpha_deg == pytest.approx(55, abs=1)
+
+
+def test_without_calibration_angles_come_out_and_millimetres_do_not():
+    phantom = phantoms.hip(55, spacing=(0.1, 0.1))
+
+    (result,) = coxa.measure(
+        coxa.Scan(np.zeros((1, *phantom.head.shape)), "frames"), phantom.labels
+    )
+
+    assert result.alpha_deg == pytest.approx(55, abs=0.5)
+    assert result.ocr_mm is None
+    assert any("spacing" in reason for reason in result.reasons)
+
+
+@given(centre_z=st.floats(2, 12), radius=st.floats(6, 9), has_hole=st.booleans())
+def test_a_head_cut_by_the_field_of_view_gives_its_whole_sphere(centre_z, radius, has_hole):
+    grid, centre = np.diag([0.4, 0.3, 0.6]), np.array([12.1, 11.3, centre_z])
+    distance = np.linalg.norm(np.indices((40, 80, 60)).T[..., ::-1] @ grid - centre, axis=-1).T
+
+    sphere = fit_head((distance < radius) & (distance >= 2.5 * has_hole), grid)
+
+    assert sphere.centre == pytest.approx(centre, abs=0.1)
+    assert sphere.radius == pytest.approx(radius, abs=0.1)
+
+
+def test_a_head_that_jumps_between_slices_wanders_by_that_much():
+    phantom = phantoms.hip(tilt_deg=(8, 8, 8))
+    jolted = phantom.head.copy()
+    jolted[44:] = np.roll(jolted[44:], 5, axis=2)
+
+    assert wander(phantom.head, phantom.grid) < 0.1
+    assert wander(jolted, phantom.grid) == pytest.approx(1.5, abs=0.15)
+
+
+def test_key_points_give_a_sphere_and_a_mask_cut_to_their_box():
+    directions = np.array([[1, 0, 0], [-1, 0, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1.0]])
+
+    sphere, cut = head_from_points(10 + 6 * directions, (100, 100, 100), np.eye(3) * 0.2)
+
+    assert (*sphere.centre, sphere.radius) == pytest.approx((10, 10, 10, 6))
+    assert cut.sum() * 0.2**3 == pytest.approx(2 / 3 * np.pi * 6**3, rel=0.03)  # the upper half
+
+
+def test_key_points_in_one_plane_fix_no_sphere():
+    with pytest.raises(UnmeasurableError, match="flat"):
+        sphere_through(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0.0]]))
+
+
+def test_a_contour_becomes_a_ribbon_around_itself_and_a_ribbon_stays():
+    contour = np.zeros((60, 80), bool)
+    contour[30, 10:70] = True
+
+    thick = ribbon(contour, np.diag([0.2, 0.1]), 1.45)
+
+    assert np.flatnonzero(thick[:, 40]).tolist() == list(range(23, 38))
+    assert np.array_equal(ribbon(thick, np.diag([0.2, 0.1]), 1.45), thick)

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import coxa
+from coxa.measurement.criteria import judge
+from coxa.measurement.findings import find
+from coxa.settings.cohort import Cohort
+from coxa.simulate.cohort import simulate_infant
+from coxa.simulate.echo import Scanner, render
+from coxa.simulate.probe import FAULTS, Field
+from coxa.simulate.tissue import Tissue
+
+
+@pytest.mark.parametrize("kind", ["volumes", "frames"])
+def test_the_truth_agrees_with_measuring_the_labels(kind):
+    cohort = Cohort(kind=kind, exams=1, sweeps=1, doubtful=0, inadequate=0)
+
+    for sweep in (sweep for infant in range(5) for sweep in simulate_infant(cohort, 3, infant)):
+        (result,) = coxa.measure(sweep.scan, sweep.labels)
+        assert result.status == "ok"
+        for name, limit in {
+            "alpha_deg": 1.5,
+            "beta_deg": 4,
+            "fhc_percent": 3,
+            "ocr_mm": 1.5,
+        }.items():
+            assert getattr(result, name) == pytest.approx(sweep.row[f"true_{name}"], abs=limit), (
+                name
+            )
+
+
+def test_each_fault_is_named_by_the_criteria_with_advice():
+    cohort = Cohort(exams=2, sweeps=3, doubtful=0, inadequate=0.5, voxel_mm=0.6)
+    named = set()
+
+    for sweep in (sweep for infant in range(4) for sweep in simulate_infant(cohort, 0, infant)):
+        criteria = judge(find(sweep.labels, sweep.scan.grid, True), sweep.labels, sweep.scan.grid)
+        unmet = {
+            criterion.name: criterion.complaint for criterion in criteria if criterion.score < 0.5
+        }
+        assert (sweep.row["fault"] in unmet) if sweep.row["fault"] else not unmet
+        assert all("the probe" in complaint for complaint in unmet.values())
+        named.add(sweep.row["fault"])
+
+    assert named == {None, *FAULTS}
+
+
+def test_speckle_is_rayleigh_and_bone_casts_a_shadow():
+    scatter, bone = np.ones((1, 400, 500), np.float32), np.zeros((1, 400, 500), np.float32)
+    bone[:, 100:140, 400:] = 1
+    scanner = Scanner(
+        (0.12, 0.12, 0.3), 1, 1, 0, white_db=20, range_db=60, gamma=1, clutter=0, haze=0, haze_mm=1
+    )
+
+    grey = render(
+        np.random.default_rng(0),
+        Tissue(scatter, 0 * bone, bone, {}),
+        scanner,
+        Field((500, 400, 1), (0.1, 0.1, 1)),
+    )[0]
+
+    amplitude = 10 ** (grey[:, :350] / 255 * 60 / 20)
+    # The display's own smoothing raises the ratio a little above Rayleigh's 1.91.
+    assert amplitude.mean() / amplitude.std() == pytest.approx(
+        stats.rayleigh.mean() / stats.rayleigh.std(), abs=0.45
+    )
+    assert grey[160:, 440:].max() == 0
+
+
+def test_the_command_is_repeatable_and_overwrites_nothing(tmp_path, coxa_command):
+    for name in "ab":
+        assert (
+            coxa_command(
+                "simulate", tmp_path / name, "--kind", "frames", "--patients", 1, "--seed", 5
+            ).status
+            == 0
+        )
+
+    study = coxa.read_study(tmp_path / "a" / "study.csv")
+    assert study.groupby(["side", "exam"]).size().tolist() == [2, 2, 2, 2]
+    assert all(
+        (tmp_path / "a" / scan).read_bytes() == (tmp_path / "b" / scan).read_bytes()
+        for scan in study["scan"]
+    )
+    assert coxa_command("simulate", tmp_path / "a").status == 2
+    assert coxa.read_study(tmp_path / "a" / "study.csv").equals(study)

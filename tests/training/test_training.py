@@ -1,0 +1,187 @@
+import numpy as np
+import pytest
+import torch
+from torchvision.models import squeezenet1_1
+
+from coxa.anatomy.head import Sphere
+from coxa.cohort.samples import Samples
+from coxa.inference.canvas import Canvas
+from coxa.inference.inputs import network_input
+from coxa.inference.network import Network
+from coxa.nets import parse_architecture
+from coxa.nets.patches import InPatches
+from coxa.settings.method import Augmentation, Method
+from coxa.settings.workflow import Hardware
+from coxa.training.augment import _grid, move_spheres, warp
+from coxa.training.export import export
+from coxa.training.fit import fit
+from coxa.training.plan import Plan
+from coxa.training.tuning import tune
+
+CPU = Hardware(accelerator="cpu", checkpoint_seconds=0)
+SEGMENTER = Method(
+    task="segment",
+    structures=["pelvis", "femoral_head"],
+    network={"name": "unet", "features": [8] * 5, "patch": 2},
+    size=[64, 32],
+    reads="prepared",
+    loss="dice_bce",
+    epochs=6,
+    batch_size=4,
+    learning_rate=0.03,
+    augmentation={"shift": 2, "elastic": 1},
+)
+
+
+def squares(count=24, known=(True, True)):
+    """Pictures of a bright square, which is both structures' mask."""
+    pictures = np.zeros((count, 3, 32, 64), np.uint8)
+    for picture, (y, x) in zip(
+        pictures, np.random.default_rng(0).integers(20, size=(count, 2)), strict=True
+    ):
+        picture[:, y : y + 12, 2 * x : 2 * x + 12] = 255
+    return Samples(
+        pictures, np.zeros((count, 2), np.float32), np.tile(known, (count, 1)), np.arange(count) % 4
+    )
+
+
+def weights_of(learner):
+    return torch.cat(
+        [weights.flatten().float() for weights in learner.network.state_dict().values()]
+    )
+
+
+@pytest.mark.parametrize("size", [[6, 9], [5, 6, 9]])
+def test_the_fast_grid_is_pytorchs(size):
+    theta = torch.randn(3, len(size), len(size) + 1, generator=torch.Generator().manual_seed(0))
+
+    expected = torch.nn.functional.affine_grid(theta, [3, 1, *size], align_corners=False)
+
+    torch.testing.assert_close(_grid(theta, size), expected)
+
+
+def test_sphere_targets_move_with_the_image():
+    shape, sphere = (36, 40, 56), Sphere(np.array([31.0, 18.0, 20.0]), 6.0)
+    canvas = Canvas(shape, np.eye(3), shape[::-1])
+    torch.manual_seed(0)
+
+    pictures, affine = warp(
+        torch.tensor(sphere.mask(shape, np.eye(3))).float().expand(8, 1, *shape),
+        Augmentation(zoom=0.2, shift=4, rotation_deg=20, flip=["x", "z"]),
+    )
+    moved = move_spheres(torch.tensor(canvas.encode(sphere)).float().expand(8, 4), affine)
+
+    for picture, target in zip(
+        pictures[:, 0].numpy(), map(canvas.decode, moved.numpy()), strict=True
+    ):
+        assert np.tensordot(np.indices(shape), picture, 3)[::-1] / picture.sum() == pytest.approx(
+            target.centre, abs=0.1
+        )
+        assert (picture.sum() * 3 / 4 / np.pi) ** (1 / 3) == pytest.approx(target.radius, abs=0.15)
+
+
+def test_patches_fold_and_unfold_as_pixel_shuffle_does():
+    mix, image = torch.nn.Conv2d(8, 12, 3, padding=1), torch.rand(2, 2, 6, 8)
+    volume = torch.rand(2, 3, 4, 6, 8)
+
+    torch.testing.assert_close(
+        InPatches(mix, 2)(image), torch.pixel_shuffle(mix(torch.pixel_unshuffle(image, 2)), 2)
+    )
+    assert torch.equal(InPatches(torch.nn.Identity(), 2)(volume), volume)
+
+
+def test_a_trained_network_finds_squares_and_its_export_agrees(tmp_path):
+    samples = squares()
+    learner = fit(SEGMENTER.changed({"epochs": 40}), samples, CPU, seed=0, held_out=0)
+
+    export(learner.network, SEGMENTER, tmp_path, {})
+
+    image = samples.pictures[0, 0]
+    found = Network(tmp_path).segment(image, np.eye(2))["pelvis"]
+    inputs = network_input(Canvas(image.shape, np.eye(2), SEGMENTER.size), ["echo"], image, {})
+    assert np.array_equal(found, learner.network.eval()(torch.from_numpy(inputs))[0, 0] > 0)
+    assert (found & (image > 0)).sum() / (found | (image > 0)).sum() > 0.8
+
+
+def test_neither_held_out_samples_nor_unlabelled_structures_teach_anything():
+    clean, spoilt = squares(known=(True, False)), squares(known=(True, False))
+    spoilt.pictures[:, 2] = 0
+    spoilt.pictures[spoilt.folds == 1] = 99
+
+    trained = [
+        weights_of(fit(SEGMENTER, samples, CPU, seed=0, held_out=1)) for samples in (clean, spoilt)
+    ]
+
+    assert torch.equal(*trained)
+
+
+def test_a_killed_training_resumes_to_the_same_weights(tmp_path):
+    def die(epoch):
+        if epoch["epoch"] == 4:
+            raise ConnectionAbortedError
+
+    with pytest.raises(ConnectionAbortedError):
+        fit(SEGMENTER, squares(), CPU, 0, held_out=0, checkpoint=tmp_path / "a.ckpt", on_epoch=die)
+    epochs = []
+    resumed = fit(
+        SEGMENTER,
+        squares(),
+        CPU,
+        0,
+        held_out=0,
+        checkpoint=tmp_path / "a.ckpt",
+        on_epoch=epochs.append,
+    )
+    unbroken = fit(SEGMENTER, squares(), CPU, 0, held_out=0)
+
+    assert [epoch["epoch"] for epoch in epochs] == [4, 5, 6]
+    assert resumed.history == unbroken.history
+    assert torch.equal(weights_of(resumed), weights_of(unbroken))
+
+
+def test_a_stepped_schedule_falls_at_its_milestones_also_when_shortened():
+    method = SEGMENTER.changed({"epochs": 90, "schedule": "steps", "milestones": [30, 60]})
+
+    for share, steps in ((1, 900), (0.1, 90)):
+        rates = map(Plan.of(method, 40, 1, share).share_of_rate, range(steps))
+        assert list(rates) == pytest.approx(np.repeat([1, 0.2, 0.04], steps // 3))
+
+
+def test_tuning_prunes_finds_the_optimum_and_survives_a_kill(tmp_path):
+    method = SEGMENTER.changed(
+        {"tuning": {"trials": 14, "search": {"learning_rate": {"low": 1e-4, "high": 0.1}}}}
+    )
+    folds_run = []
+
+    def error(candidate, fold):
+        folds_run.append(fold)
+        if len(folds_run) == 6:
+            raise ConnectionAbortedError
+        return abs(np.log10(candidate.learning_rate) + 3)
+
+    with pytest.raises(ConnectionAbortedError):
+        tune(method, error, 4, tmp_path / "journal", 0, worker=0, workers=2)
+    trials = [
+        trial
+        for worker in (0, 1)
+        for trial in tune(method, error, 4, tmp_path / "journal", 0, worker, 2)
+    ]
+
+    assert sorted(trial["trial"] for trial in trials) == list(range(14))
+    assert all(len(trial["running_errors"]) == 4 for trial in trials if not trial["is_pruned"])
+    assert len(folds_run) < 14 * 4
+    assert min(trial["error"] for trial in trials) < 0.3
+
+
+def test_squeezenet_freezes_its_features_only_when_weights_were_loaded(tmp_path):
+    source = squeezenet1_1()
+    torch.save(source.state_dict(), tmp_path / "weights.pth")
+
+    fresh, loaded = (
+        parse_architecture({"name": "squeezenet", "pretrained": path}).build(2, 3, 1)
+        for path in (None, str(tmp_path / "weights.pth"))
+    )
+
+    assert all(weights.requires_grad for weights in fresh[1].parameters())
+    assert sum(weights.numel() for weights in loaded.parameters() if weights.requires_grad) == 513
+    assert torch.equal(loaded[1][0].weight, source.features[0].weight)
