@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test lint bench lock image cluster-check
 
 demo: .venv/installed  ## Run the main job on simulated volumes
 	$(BIN)/dvc repro
@@ -19,6 +19,27 @@ lint: .venv/installed
 
 bench: .venv/installed  ## Time coxa beside its baselines
 	$(BIN)/python benchmarks/training.py
+
+ENGINE ?= docker
+COMMIT = $(shell git describe --always --dirty --abbrev=40 --exclude='*')
+TAG ?= $(shell git describe --always --dirty --exclude='*')
+
+image:  ## Build, tag and push the three images: make image REGISTRY=registry.example/team
+	@test -n "$(REGISTRY)" || { echo "Name your registry: make image REGISTRY=..." >&2; exit 2; }
+	set -e; for target in cpu cuda mlflow; do \
+		$(ENGINE) build --target $$target --build-arg COMMIT=$(COMMIT) -t $(REGISTRY)/coxa:$(TAG)-$$target .; \
+		$(ENGINE) push $(REGISTRY)/coxa:$(TAG)-$$target; \
+	done
+	@echo "Now: coxa submit --image $(REGISTRY)/coxa:$(TAG)"
+
+TOOLS ?= $(CURDIR)/.tools/conda
+
+# Needs micromamba; the image also needs root, buildah and debootstrap.
+cluster-check: .venv/installed  ## Try the cluster's parts on this machine
+	test -x $(TOOLS)/bin/weed || micromamba create --yes --quiet -p $(TOOLS) -c conda-forge \
+		kubernetes-server=1.34 kubernetes-client=1.34 etcd postgresql seaweedfs=4.18
+	PATH="$(CURDIR)/$(BIN):$$PATH:$(TOOLS)/bin" pytest -m "" tests/cluster tests/workflow
+	tests/cluster/build-image.sh cuda
 
 lock: .venv/installed  ## Pin the versions that pyproject.toml allows
 	$(BIN)/pip install uv

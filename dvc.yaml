@@ -1,5 +1,6 @@
 # The one description of the workflow. Each stage runs the module of its name in components/,
 # and lists the code that it uses, so that a change reruns just what it affects.
+# On a cluster, a stage with `meta.gpus` gets that many GPUs.
 vars:
   - code: src/coxa
   - coxa: env PATH=".venv/bin:$PATH" coxa
@@ -65,7 +66,7 @@ stages:
       - ${code}/training
     params: [seed, tuning_workers, hardware.precision, "methods.${item.method}"]
     outs: ["results/trials/${item.method}/${item.worker}.json"]
-    meta: {gpu: true}
+    meta: {gpus: 1}
 
   train:
     foreach: ${methods}
@@ -80,7 +81,7 @@ stages:
         - ${code}/training
       params: [seed, split, hardware.precision, hardware.devices, hardware.nodes, "methods.${key}"]
       outs: ["models/${key}", "results/curves/${key}.csv"]
-      meta: {gpu: true}
+      meta: {gpus: "${hardware.devices}"}
 
   crossfit:
     foreach: ${crossfit}
@@ -94,7 +95,7 @@ stages:
         - ${code}/components/crossfit.py
         - ${code}/inference
       outs: ["data/masks/${item}"]
-      meta: {gpu: true}
+      meta: {gpus: 1}
 
   evaluate:
     foreach: ${methods}
@@ -194,6 +195,18 @@ stages:
       - reports/sweeps.csv: {cache: false}
     metrics:
       - reports/metrics.json: {cache: false}
+
+  register:
+    cmd: ${coxa} stage register
+    deps:
+      - models/measurer.json
+      - reports/index.html
+      - ${code}/components/register.py
+      - ${code}/review
+    params:
+      - params.yaml:
+    outs:
+      - reports/registry.json: {cache: false}
 
 plots:
   - results/curves: {x: epoch, y: loss, title: Training loss}

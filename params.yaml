@@ -110,3 +110,20 @@ hardware:
 tracking:
   uri: null  # an MLflow server; by default MLFLOW_TRACKING_URI, or else mlflow.db here
   experiment: coxa
+  registered_model: coxa  # the measurer's name in the registry; null registers nothing
+
+cluster:  # for `coxa compile` and `coxa submit`; the names are those of k8s/base
+  namespace: coxa
+  service_account: coxa-pipeline
+  volume_claim: coxa-work  # shared by all pods; it holds the studies and the results
+  mount_path: /workspace
+  gpu_resource: nvidia.com/gpu
+  cpu_pods: {image: "coxa:cpu", cpu: "2", memory: 8Gi}
+  gpu_pods:
+    image: "coxa:cuda"
+    cpu: "4"
+    memory: 32Gi
+    shared_memory: 8Gi
+    node_selector: {nvidia.com/gpu.present: "true"}
+    tolerations: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    retries: 3  # each resumes from the last checkpoint

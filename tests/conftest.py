@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -74,3 +75,10 @@ def trained(tmp_path_factory, dvc):
     create_workspace(workspace, "smoke")
     dvc(workspace, "repro")
     return workspace
+
+
+@pytest.fixture
+def unused_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -25,3 +25,4 @@ methods:
         learning_rate: {low: 0.002, high: 0.008}
 baselines: [shadow_peak_prior, csps_prior]
 measurer: {pelvis: unet2d, femoral_head: unet2d}
+tracking: {registered_model: coxa-frames}

@@ -33,3 +33,4 @@ methods:
 crossfit: [unet3d]
 baselines: [shadow_peak_prior]
 measurer: {adequacy: criteria}
+tracking: {registered_model: coxa-smoke}

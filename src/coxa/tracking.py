@@ -3,7 +3,6 @@
 Tracking never stops the work. At its first failure it says so once, and is silent from then on.
 """
 
-import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,30 +14,11 @@ from filelock import FileLock
 
 from coxa import layout
 from coxa.lineage import code_hash, fingerprint, lineage
+from coxa.mlflow_client import connect
 from coxa.progress import console
 from coxa.settings.workflow import Settings
 
 _PARENT = "mlflow.parentRunId"
-_ENVIRONMENT = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    # By default a server that is down blocks for four minutes.
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
-}
-
-
-def connect(uri: str | None = None) -> Any:
-    """Return a client of the given server, of MLFLOW_TRACKING_URI, or of the workspace's own store."""
-    for name, value in _ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
-    import mlflow
-
-    mlflow.set_tracking_uri(uri or os.environ.get("MLFLOW_TRACKING_URI") or "sqlite:///mlflow.db")
-    return mlflow.MlflowClient()
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -44,15 +44,21 @@ def create_workspace(folder: Path, profile: str = "demo", study: Path | None = N
         InputError: The profile or the study is wrong, or something would be overwritten.
     """
     params, graph = profile_params(profile), read_yaml(_TEMPLATE / layout.GRAPH, keep_comments=True)
-    graph["vars"] = [{"code": f"{_LINKS}/code"}, {"coxa": f'env PATH="{_LINKS}:$PATH" coxa'}]
     if study is not None:
-        _use_study(params, graph, folder.resolve(), study.absolute())
-    check_settings(params, f"the profile {profile}")
+        use_study(params, graph, folder.resolve(), study.absolute())
+    write_workspace(folder, params, graph)
 
+
+def write_workspace(folder: Path, params: Any, graph: Any) -> None:
+    """Write the given `params.yaml` and `dvc.yaml`, and all that DVC needs beside them."""
+    check_settings(params, folder / layout.PARAMS)
+    local = {"code": f"{_LINKS}/code", "coxa": f'env PATH="{_LINKS}:$PATH" coxa'}
+    for variables in graph["vars"]:
+        variables.update({name: value for name, value in local.items() if name in variables})
     has_git = (folder / ".git").exists()
     files = {
-        layout.PARAMS: _dump(params),
-        layout.GRAPH: _dump(graph),
+        layout.PARAMS: dump_yaml(params),
+        layout.GRAPH: dump_yaml(graph),
         Path(".dvc/config"): _DVC_CONFIG + "    no_scm = true\n" * (not has_git),
         Path(".dvc/.gitignore"): "/config.local\n/tmp\n/cache\n",
         Path(".dvcignore"): "__pycache__/\n/mlruns/\n/state/\n",
@@ -91,7 +97,7 @@ def profile_params(profile: str) -> Any:
     overlay = read_yaml(PROFILES / f"{profile}.yaml") or {}
     if "methods" in overlay:
         params["methods"] = overlay.pop("methods")
-    _merge(params, overlay | {"profile": profile})
+    merge(params, overlay | {"profile": profile})
     return params
 
 
@@ -108,7 +114,7 @@ def check_watched(files: Iterable[Path]) -> None:
             )
 
 
-def _use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
+def use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
     """Replace the simulation by a user's study, and make DVC watch its files."""
     study = read_study(table)
     if "scan" not in study:
@@ -128,21 +134,21 @@ def _use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
         return path if is_tangled or path.parent == table.parent else path.parent
 
     deps = graph["stages"]["check"]["deps"]
-    at = deps.index(str(layout.SIMULATED))
     sources = sorted({str(watched(file)).replace("${", "\\${") for file in files_of(study, table)})
-    deps[at : at + 1] = sources
+    deps[:] = [*sources, *(dep for dep in deps if dep.startswith("${"))]
 
 
-def _merge(target: Any, overlay: dict[str, Any]) -> None:
+def merge(target: Any, overlay: dict[str, Any]) -> None:
     for key, value in overlay.items():
         if isinstance(value, dict) and value and isinstance(target.get(key), dict):
-            _merge(target[key], value)
+            merge(target[key], value)
         else:
             target[key] = value
 
 
-def _dump(document: Any) -> str:
+def dump_yaml(document: Any, version: tuple[int, int] | None = None) -> str:
     yaml, text = YAML(), io.StringIO()
+    yaml.version = version
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width, yaml.default_flow_style = 4096, None
     yaml.representer.ignore_aliases = lambda _: True  # `dvc exp run -S` would change both ends

@@ -5,11 +5,13 @@ import warnings
 
 import typer
 
-from coxa.cli import compare_labels, measure, studies
+from coxa.cli import cluster, compare_labels, measure, studies
 from coxa.cli.output import complain
 from coxa.errors import InputError
 
 _TRAINING_EXTRA = {
+    "dvc",
+    "kfp",
     "filelock",
     "jinja2",
     "lightning",
@@ -35,7 +37,11 @@ for _command in (
     measure.draft,
     compare_labels.score,
     compare_labels.agreement,
+    cluster.compile,
+    cluster.submit,
+    cluster.compare,
     studies.stage,
+    cluster.step,
 ):
     app.command()(_command)
 

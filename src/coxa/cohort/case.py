@@ -8,6 +8,7 @@ import numpy as np
 
 from coxa.anatomy.head import Sphere
 from coxa.arrays import Array, Floats, Mask
+from coxa.scan import Scan
 
 _USUAL_DEPTH_MM = 50.0
 
@@ -35,6 +36,14 @@ class Case:
     def in_grid_units(self, length_mm: float) -> float:
         """Return a ribbon's thickness on the grid. Uncalibrated, it suits a usual depth of field."""
         return length_mm * (1 if self.is_calibrated else self.image.shape[-2] / _USUAL_DEPTH_MM)
+
+    def as_scan(self) -> Scan:
+        dims, affine = self.image.ndim, np.eye(4)
+        affine[:dims, :dims] = self.grid
+        array = self.image.reshape(-1, *self.image.shape[-2:])
+        return Scan(
+            array, "volume" if dims == 3 else "frames", affine if self.is_calibrated else None
+        )
 
     def slice(self, z: int) -> "Case":
         masks = {name: mask[z] for name, mask in self.masks.items()}

@@ -7,6 +7,7 @@ import pandas as pd
 from coxa.cohort.prepared import INDEX
 from coxa.cohort.sources import Sources, rows_of
 from coxa.cohort.split import assign_folds
+from coxa.io.files import digest
 from coxa.io.records import write_records
 from coxa.progress import track
 from coxa.settings.workflow import Split
@@ -42,6 +43,7 @@ def prepare_study(
             )
             index.append(
                 {"case": name, "row": number, "frame": frame, "fold": fold, "role": role}
+                | {"content": digest(folder / f"{name}.npz")}
                 | {"is_labelled": bool(case.masks) and not is_skipped}
                 | {column: row.get(column) for column in _KEPT_COLUMNS}
                 | {column: cell for column, cell in row.items() if column.startswith("true_")}

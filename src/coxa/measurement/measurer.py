@@ -1,6 +1,7 @@
 """Measuring with trained networks."""
 
 import os
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from coxa.measurement.findings import Findings, find
 from coxa.measurement.plausibility import implausibility
 from coxa.measurement.result import Reading, Result, Sketch
 from coxa.measurement.views import check_age, views
+from coxa.mlflow_client import download_measurer
 from coxa.scan import Scan
 from coxa.structures import FEMORAL_HEAD
 
@@ -61,17 +63,20 @@ class Examiner:
 
 
 class Measurer:
-    """Loads a model folder once, and measures any number of scans.
+    """Loads a model folder, or `models:/NAME@ALIAS` from MLflow, once, and measures any number of scans.
 
     Raises:
         InputError: The folder holds no finished model, or a damaged one.
     """
 
     def __init__(self, models_dir: str | os.PathLike[str] = "models") -> None:
-        self.folder = Path(models_dir)
+        self.name, self.folder = str(models_dir), Path(models_dir)
+        if self.name.startswith("models:/"):
+            self._download = tempfile.TemporaryDirectory()  # removed with this object
+            self.folder = download_measurer(self.name, Path(self._download.name))
         if not (self.folder / MEASURER_CARD).is_file():
             raise InputError(
-                f"{self.folder}: holds no trained model ({MEASURER_CARD} is missing). Run `dvc repro`, "
+                f"{self.name}: holds no trained model ({MEASURER_CARD} is missing). Run `dvc repro`, "
                 "name another folder with --models, or give masks with --labels."
             )
         self.card = MeasurerCard.read(self.folder / MEASURER_CARD)
@@ -95,7 +100,7 @@ class Measurer:
         if scan.kind != self.card.kind:
             profile = "frames" if scan.kind == "frames" else "demo"
             raise InputError(
-                f"{scan.name}: is of kind {scan.kind!r}, and the model in {self.folder} was trained on "
+                f"{scan.name}: is of kind {scan.kind!r}, and the model in {self.name} was trained on "
                 f"{self.card.kind!r}. Use a model of the `{profile}` profile."
             )
         kept = self.card.segmenters if keep_masks else {}

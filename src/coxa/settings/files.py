@@ -12,14 +12,17 @@ from coxa.io.guards import read_text, reading
 from coxa.settings.workflow import Settings
 
 
-def read_yaml(path: Path, keep_comments: bool = False) -> Any:
-    text = read_text(path)
-    with reading(path, "YAML"):
+def parse_yaml(text: str, source: object, keep_comments: bool = False) -> Any:
+    with reading(Path(str(source)), "YAML"):
         try:
             return YAML(typ="rt" if keep_comments else "safe", pure=True).load(text)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1
-            raise InputError(f"{path}: line {line}: {error.problem}. Correct the YAML.") from None
+            raise InputError(f"{source}: line {line}: {error.problem}. Correct the YAML.") from None
+
+
+def read_yaml(path: Path, keep_comments: bool = False) -> Any:
+    return parse_yaml(read_text(path), path, keep_comments)
 
 
 def check_settings(values: Any, source: object) -> Settings:

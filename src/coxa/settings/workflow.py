@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 from coxa.axes import Axes
 from coxa.inference.card import CRITERIA, Name
 from coxa.scan import Kind
+from coxa.settings.cluster import Cluster
 from coxa.settings.cohort import Cohort
 from coxa.settings.method import Method
 from coxa.settings.section import Section
@@ -51,6 +52,7 @@ class Measuring(Section):
 class Tracking(Section):
     uri: str | None = None
     experiment: str = Field("coxa", min_length=1)
+    registered_model: str | None = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")
 
 
 class Settings(Section):
@@ -68,6 +70,7 @@ class Settings(Section):
     measurer: Measuring
     hardware: Hardware
     tracking: Tracking
+    cluster: Cluster
 
     def methods_for(self, *tasks: str) -> list[str]:
         return [name for name, method in self.methods.items() if method.task in tasks]

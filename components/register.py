@@ -1,0 +1,61 @@
+"""Put the outcome on the pipeline's MLflow run, register the measurer, and end that run."""
+
+import tempfile
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from coxa import layout
+from coxa.cohort.prepared import Prepared
+from coxa.io.files import write_json
+from coxa.io.records import write_records
+from coxa.measurement.measurer import Measurer
+from coxa.progress import console
+from coxa.report.outcome import Outcome
+from coxa.review.contest import standing
+from coxa.review.note import review_note
+from coxa.review.registry import register
+from coxa.review.runs import CASES, case_metrics, compare_runs
+from coxa.settings.workflow import Settings
+from coxa.tracking import Run
+
+
+def run(settings: Settings, log: Run) -> None:
+    name, pipeline = settings.tracking.registered_model, log.tracker.pipeline
+    outcome: dict[str, Any] = {"verdict": "Nothing was registered."}
+
+    def review(client: Any, run_id: str) -> None:
+        comparison = None
+        if name is not None:
+            judge = partial(standing, prepared=Prepared(layout.PREPARED))
+            registration = register(client, run_id, name, Measurer(layout.MODELS), judge)
+            outcome.update(asdict(registration))
+            if registration.rival_run not in (None, run_id):
+                comparison = compare_runs(client, str(registration.rival_run), run_id)
+        experiment = client.get_run(run_id).info.experiment_id
+        client.set_tag(
+            run_id,
+            "mlflow.note.content",
+            review_note(experiment, run_id, outcome["verdict"], comparison),
+        )
+
+    _publish(Outcome(settings), pipeline)
+    pipeline.call(review)
+    pipeline.end()
+    write_json(layout.REPORTS / "registry.json", outcome)
+    console.print(outcome["verdict"])
+    if name is not None and "version" not in outcome:
+        console.print("When MLflow is back, run `dvc repro -f -s register`.")
+
+
+def _publish(outcome: Outcome, pipeline: Run) -> None:
+    pipeline.log_tags({"coxa": outcome.lineage})
+    pipeline.log_metrics(outcome.headlines())
+    with tempfile.TemporaryDirectory() as folder:
+        write_records(Path(folder, CASES), case_metrics(outcome))
+        pipeline.log_files(
+            Path(folder, CASES), layout.REPORTS / "index.html", layout.REPORTS / "metrics.json"
+        )
+    for name, picture in outcome.pictures().items():
+        pipeline.log_files(picture, under=f"overlays/{name}")

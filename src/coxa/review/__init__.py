@@ -1,0 +1,1 @@
+"""Comparing runs, and keeping the best measurer in the registry."""

@@ -1,0 +1,53 @@
+"""Whether a new measurer is no worse than the champion, when both read the same scans."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coxa.cohort.prepared import Prepared
+from coxa.measurement.findings import find
+from coxa.measurement.measurer import Measurer
+from coxa.metrics.segmentation import score
+
+_DECLINED_COST_DEG = 5.0  # so that declining the hard scans does not win
+
+
+@dataclass(frozen=True)
+class Standing:
+    dice: float
+    alpha_error_deg: float
+
+    def is_no_worse_than(self, other: "Standing") -> bool:
+        return self.dice >= other.dice and self.alpha_error_deg <= other.alpha_error_deg
+
+    def __str__(self) -> str:
+        return f"Dice {self.dice:.4f}, alpha error {self.alpha_error_deg:.2f}°"
+
+
+def standing(measurer: Measurer, prepared: Prepared) -> Standing:
+    """Score a measurer on the adequate validation scans; on the test scans if there are none.
+
+    Alpha is held against the truth or, on real scans, against what their labels measure.
+    """
+    index = prepared.index
+    is_usable = index["is_labelled"] & ~index["adequacy"].isin(["maybe", "no"])
+    role = "validation" if (is_usable & (index["role"] == "validation")).any() else "test"
+    dices, errors = [], []
+    for _, row, case in prepared.cases(is_usable & (index["role"] == role), "Contesting"):
+        reading = measurer.read(case.as_scan())
+        for name in reading.masks.keys() & case.masks.keys():
+            dices.append(
+                score(case.masks[name], reading.masks[name].reshape(case.image.shape), None).dice
+            )
+        reference = row.get("true_alpha_deg") or find(
+            case.masks, case.grid, case.is_calibrated
+        ).values.get("alpha_deg")
+        if reference is not None:
+            alpha_deg = reading.results[0].alpha_deg
+            errors.append(_DECLINED_COST_DEG if alpha_deg is None else abs(alpha_deg - reference))
+    return Standing(_mean(dices), _mean(errors))
+
+
+def _mean(values: list) -> float:
+    known = sorted(value for value in values if value is not None and value == value)
+    return float(np.mean(known)) if known else 0.0

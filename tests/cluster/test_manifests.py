@@ -1,0 +1,106 @@
+import json
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import yaml
+
+from coxa.pipelines.argo import compile_argo
+from coxa.pipelines.bundle import Pipeline
+from coxa.workspace import create_workspace
+
+pytestmark = pytest.mark.cluster
+
+OVERLAYS = Path(__file__).parents[2] / "k8s" / "overlays"
+
+
+@pytest.fixture(scope="module")
+def kubectl(tmp_path_factory):
+    """A real API server on loopback, with no nodes."""
+    folder = tmp_path_factory.mktemp("kubernetes")
+    with ExitStack() as probes:
+        client, peer, api = (
+            probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            for _ in range(3)
+        )
+    (folder / "tokens.csv").write_text("test,admin,1,system:masters\n")
+    subprocess.run(["openssl", "genrsa", "-out", folder / "sa.key", "2048"], check=True)
+    store = f"http://127.0.0.1:{client}"
+    commands = [
+        f"etcd --listen-client-urls {store} --advertise-client-urls {store} --listen-peer-urls http://127.0.0.1:{peer}",
+        f"kube-apiserver --etcd-servers={store} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 "
+        f"--endpoint-reconciler-type=none --secure-port={api} --cert-dir=certs --token-auth-file=tokens.csv "
+        "--service-account-key-file=sa.key --service-account-signing-key-file=sa.key --service-account-issuer=coxa",
+    ]
+    servers = [
+        subprocess.Popen(line.split(), cwd=folder, stderr=subprocess.DEVNULL) for line in commands
+    ]
+
+    def run(*arguments, text=None):
+        login = [
+            "--kubeconfig=/dev/null",
+            f"--server=https://127.0.0.1:{api}",
+            "--token=test",
+            "--certificate-authority=certs/apiserver.crt",
+        ]
+        return subprocess.run(
+            ["kubectl", *login, *arguments], cwd=folder, input=text, capture_output=True, text=True
+        )
+
+    try:
+        assert any(
+            time.sleep(1) or run("get", "--raw", "/readyz").returncode == 0 for _ in range(90)
+        )
+        # Under the strictest pod policy, so that a lax security context shows as a warning.
+        run("create", "namespace", "coxa", "--save-config")
+        run("label", "namespace", "coxa", "pod-security.kubernetes.io/warn=restricted")
+        run("create", "serviceaccount", "default", "--namespace=coxa")
+        yield run
+    finally:
+        for server in servers:
+            server.kill()
+            server.wait()
+
+
+@pytest.mark.parametrize("engine", ["argo", "kubeflow"])
+def test_the_manifests_pass_a_dry_run_and_expose_nothing(kubectl, engine):
+    built = kubectl("kustomize", OVERLAYS / engine).stdout
+
+    done = kubectl("apply", "--dry-run=server", "--validate=strict", "-f", "-", text=built)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    objects = list(yaml.safe_load_all(built))
+    assert not {item["kind"] for item in objects} & {
+        "Secret",
+        "Ingress",
+        "ClusterRole",
+        "ClusterRoleBinding",
+    }
+    assert [item["spec"].get("type") for item in objects if item["kind"] == "Service"] == [None] * 3
+
+
+def test_the_pod_of_an_argo_task_passes_a_dry_run(kubectl, tmp_path):
+    create_workspace(tmp_path)
+    spec = compile_argo(Pipeline.of(tmp_path))["spec"]
+    (task,) = (item for item in spec["templates"] if item["name"] == "run-train-unet3d")
+    pod = {
+        "containers": [task["container"] | {"name": "main"}],
+        "volumes": spec["volumes"] + task["volumes"],
+        "securityContext": spec["securityContext"],
+        **{key: task[key] for key in ("nodeSelector", "tolerations")},
+    }
+    manifest = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": "a", "namespace": "coxa"},
+        "spec": pod,
+    }
+
+    done = kubectl(
+        "apply", "--dry-run=server", "--validate=strict", "-f", "-", text=json.dumps(manifest)
+    )
+
+    assert (done.returncode, done.stderr) == (0, "")
