@@ -74,9 +74,9 @@ methods:
     size: [40, 32, 32]
     reads: prepared
     loss: mse
-    epochs: 24
+    epochs: 30
     batch_size: 8
-    learning_rate: 0.004
+    learning_rate: 0.006
     augmentation: {stretch: 0.05, shift: 2, gamma: [0.6, 1.6]}
   densenet_adequacy:
     task: adequacy

@@ -60,11 +60,16 @@ class Pipeline:
             values["cluster"]["gpu_pods"]["image"] = f"{image}-cuda"
             settings = check_settings(values, "--image")
         stages = read_stages(workspace)
-        files = (read_text(workspace / name) for name in (layout.PARAMS, layout.GRAPH))
+        params, graph = (read_text(workspace / name) for name in (layout.PARAMS, layout.GRAPH))
         return cls(
             settings,
             stages,
-            Bundle(*files, code_hash(), {stage.address: list(stage.upstream) for stage in stages}),
+            Bundle(
+                params,
+                graph,
+                code_hash(),
+                {stage.address: list(stage.upstream) for stage in stages},
+            ),
         )
 
     @property

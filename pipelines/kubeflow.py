@@ -10,8 +10,8 @@ from coxa.pipelines.bundle import CONFIG_MAP, POD_LABEL, USER_ID, Pipeline, as_t
 from coxa.pipelines.graph import Stage
 
 
-def run_stage(stage: str, bundle: str, root: str, study: str, overrides: str):  # type: ignore[no-untyped-def]  # noqa: ANN201
-    # Kubeflow copies this function's source into each task, and takes `-> None` for an output.
+def run_stage(stage: str, bundle: str, root: str, study: str, overrides: str) -> None:
+    # Kubeflow copies this function's source into each task, so it imports what it needs.
     import subprocess
     import sys
 
@@ -28,7 +28,7 @@ def compile_kubeflow(pipeline: Pipeline) -> str:
     @dsl.pipeline(name=pipeline.name, description="coxa. Research software, not a medical device.")
     def workflow(
         study: str = "", overrides: str = "", root: str = mount_path, bundle: str = encoded
-    ):  # type: ignore[no-untyped-def]  # noqa: ANN202
+    ) -> None:
         tasks: dict[str, Any] = {}
         for stage in pipeline.stages:
             task = _task(

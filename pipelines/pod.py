@@ -33,7 +33,8 @@ def run_task(address: str, bundle: Bundle, root: Path, study: str, overrides: st
     """Run one stage, and return DVC's exit status."""
     if bundle.code != code_hash():
         raise InputError(
-            "this image holds other code than the pipeline was compiled with. Run `make image`, and compile again."
+            "this image holds other code than the pipeline was compiled with. Run `make image`, "
+            "and compile again."
         )
     folder = run_folder(root, bundle, study, overrides)
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +71,8 @@ def _apply_overrides(params: Any, overrides: str) -> None:
         name, has_value, text = line.partition("=")
         if not has_value or name.strip() == "profile":
             raise InputError(
-                f"the override {line!r} must look like methods.unet3d.epochs=20. The profile is fixed."
+                f"the override {line!r} must look like methods.unet3d.epochs=20. "
+                "The profile is fixed."
             )
         change = parse_yaml(text, f"the override {line!r}")
         for key in reversed(name.strip().split(".")):
@@ -96,6 +98,7 @@ def _set_up(folder: Path, bundle: Bundle, root: Path, study: str, overrides: str
             bundle.upstream[stage.address]
         ):
             raise InputError(
-                f"the overrides change the graph at {stage.address}. Put them in {layout.PARAMS}, and compile again."
+                f"the overrides change the graph at {stage.address}. Put them in {layout.PARAMS}, "
+                "and compile again."
             )
     write_json(folder / _STAGES, [stage.address for stage in stages])

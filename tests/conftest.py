@@ -31,6 +31,13 @@ def public_data():
     return folder
 
 
+@pytest.fixture(autouse=True)
+def own_mlflow_store():
+    """MLflow keeps its address in the environment, where the next test would find it."""
+    yield
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+
+
 @dataclass
 class Outcome:
     status: int

@@ -12,12 +12,12 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 3600
-    batch_size: 6
+    least_steps: 6000
+    batch_size: 4
     learning_rate: 0.004
     weight_decay: 0.05
     augmentation:
-      {zoom: 0.35, stretch: 0.08, shift: 28, rotation_deg: 12, flip: [x], elastic: 4, gamma: [0.55, 1.7], gain: 0.25}
+      {zoom: 0.5, stretch: 0.2, shift: 28, rotation_deg: 12, elastic: 4, gamma: [0.55, 1.7], gain: 0.25}
     tuning:
       trials: 3
       share: 0.02

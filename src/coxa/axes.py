@@ -20,7 +20,7 @@ class Axes:
         if not re.fullmatch(r"(-?[xyz]){3}", plain) or len({name for _, name in stored}) < 3:
             raise InputError(f"the axes {text!r} must name x, y and z once each, such as -xzy.")
         self._probe_axes = ["xyz".index(name) for _, name in stored]
-        self._flipped = [2 - axis for axis, (sign, _) in enumerate(stored) if sign]
+        self._flipped = tuple(2 - axis for axis, (sign, _) in enumerate(stored) if sign)
         self._order = [2 - self._probe_axes.index(axis) for axis in (2, 1, 0)]
 
     @property

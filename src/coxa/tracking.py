@@ -23,7 +23,7 @@ _PARENT = "mlflow.parentRunId"
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Return nested mappings as one, with dotted names."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         is_nested = isinstance(value, Mapping) and value
         flat |= flatten(value, f"{prefix}{name}.") if is_nested else {f"{prefix}{name}": value}

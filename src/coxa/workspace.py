@@ -1,4 +1,4 @@
-"""Making a folder in which `dvc repro` runs, from the project's own `dvc.yaml` and `params.yaml`."""
+"""Making a folder in which `dvc repro` runs, from coxa's own `dvc.yaml` and `params.yaml`."""
 
 import io
 import os
@@ -65,7 +65,7 @@ def write_workspace(folder: Path, params: Any, graph: Any) -> None:
     }
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file. Name a folder.")
-    for name in (*files, _LINKS, "dvc.lock", *_MADE_BY_RUNS):
+    for name in map(str, (*files, _LINKS, "dvc.lock", *_MADE_BY_RUNS)):
         if os.path.lexists(folder / name):
             raise InputError(
                 f"{folder / name}: exists already, and coxa would overwrite it. Name a new folder."
@@ -88,7 +88,7 @@ def link_installation(folder: Path) -> None:
 
 
 def profile_params(profile: str) -> Any:
-    """Return `params.yaml` with a profile laid over it. A profile's `methods` replace the demo's."""
+    """Return `params.yaml` with a profile laid over it, whose `methods` replace the demo's."""
     if profile not in profile_names():
         raise InputError(
             f"there is no profile {profile!r}; choose from {', '.join(profile_names())}."

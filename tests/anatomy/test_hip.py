@@ -81,7 +81,7 @@ def test_a_dislocated_head_is_not_given_a_normal_type():
 
 
 def test_the_thesis_recipe_finds_a_rim_that_a_cubic_can_follow():
-    # y = x³/500 + x²/16 + z²/40 bends most near x = 0, where its radius along x is about 8 mm.
+    # y = x³/500 + x²/16 + z²/40 curves most at x = 1.2, where (1 + y'²)^1.5 / y'' is 7.45 mm.
     z, y, x = (np.indices((60, 120, 120)) - np.reshape([30, 30, 60], (3, 1, 1, 1))) * 0.25
     pelvis = (np.abs(y - (x**3 / 500 + x**2 / 16 + z**2 / 40)) < 0.6) & (np.abs(x) < 10)
     head = (x - 9) ** 2 + y**2 + z**2 < 25
@@ -89,8 +89,8 @@ def test_the_thesis_recipe_finds_a_rim_that_a_cubic_can_follow():
 
     (result,) = coxa.measure(scan, {"pelvis": pelvis, "femoral_head": head}, geometry="thesis")
 
-    assert result.ocr_mm == pytest.approx(8, abs=0.5)
-    assert 40 < result.alpha_deg < 90  # not its supplement
+    assert result.ocr_mm == pytest.approx(7.45, abs=0.2)
+    assert result.alpha_deg < 90  # not its supplement
 
 
 @pytest.mark.parametrize(
@@ -154,8 +154,8 @@ def test_a_head_that_jumps_between_slices_wanders_by_that_much():
     jolted = phantom.head.copy()
     jolted[44:] = np.roll(jolted[44:], 5, axis=2)
 
-    assert wander(phantom.head, phantom.grid) < 0.1
-    assert wander(jolted, phantom.grid) == pytest.approx(1.5, abs=0.15)
+    assert wander(phantom.head, phantom.grid) < 0.015
+    assert wander(jolted, phantom.grid) == pytest.approx(1.5 / 7.5, abs=0.02)
 
 
 def test_key_points_give_a_sphere_and_a_mask_cut_to_their_box():

@@ -31,9 +31,12 @@ def kubectl(tmp_path_factory):
     store = f"http://127.0.0.1:{client}"
     commands = [
         f"etcd --listen-client-urls {store} --advertise-client-urls {store} --listen-peer-urls http://127.0.0.1:{peer}",
-        f"kube-apiserver --etcd-servers={store} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 "
-        f"--endpoint-reconciler-type=none --secure-port={api} --cert-dir=certs --token-auth-file=tokens.csv "
-        "--service-account-key-file=sa.key --service-account-signing-key-file=sa.key --service-account-issuer=coxa",
+        f"kube-apiserver --etcd-servers={store} --bind-address=127.0.0.1 "
+        "--advertise-address=127.0.0.1 "
+        f"--endpoint-reconciler-type=none --secure-port={api} --cert-dir=certs "
+        "--token-auth-file=tokens.csv "
+        "--service-account-key-file=sa.key --service-account-signing-key-file=sa.key "
+        "--service-account-issuer=coxa",
     ]
     servers = [
         subprocess.Popen(line.split(), cwd=folder, stderr=subprocess.DEVNULL) for line in commands

@@ -64,11 +64,12 @@ def write_sample(path):
     return coxa.read_scan
 
 
-SUFFIXES = "nrrd nii nii.gz mha png jpg tif dcm rle.dcm j2k.dcm mp4 avi seg.nrrd json mrk.json fcsv csv xlsx"
+SCANS = "nrrd nii nii.gz mha png jpg tif dcm rle.dcm j2k.dcm mp4 avi"
+OTHERS = "seg.nrrd json mrk.json fcsv csv xlsx"
 
 
 @pytest.mark.filterwarnings("ignore:.*right angles")
-@pytest.mark.parametrize("suffix", SUFFIXES.split())
+@pytest.mark.parametrize("suffix", [*SCANS.split(), *OTHERS.split()])
 def test_a_damaged_file_gives_a_result_or_a_refusal_that_names_it(tmp_path, capfd, suffix):
     path = tmp_path / f"a.{suffix}"
     read = write_sample(path)
@@ -104,7 +105,8 @@ def write_boast(path):
             )
         case ".mha":
             path.write_text(
-                "NDims = 3\nDimSize = 5000 5000 4000\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n0"
+                "NDims = 3\nDimSize = 5000 5000 4000\nElementType = MET_UCHAR\nElementDataFile = "
+                "LOCAL\n0"
             )
         case ".nii":
             header = nibabel.Nifti1Header()

@@ -30,11 +30,14 @@ def test_the_six_forms_match_shrout_and_fleiss(table):
 
 
 def test_every_form_and_null_value_matches_irr(table):
+    ratings = {name: table(name).iloc[:, 1:] for name in ("shrout_fleiss_1979", "irr_anxiety")}
+    ratings["pefr_wright1_wright2"] = table("bland_altman_1986_pefr")[["wright1", "wright2"]]
+
     for row in table("irr_0.84.1_output").itertuples():
         model = "" if row.model == "oneway" else row.type[0]
         form = model + ("1" if row.unit == "single" else "k")
 
-        found = icc(table(row.dataset).to_numpy(float)[:, 1:], form, row.r0, as_irr=True)
+        found = icc(ratings[row.dataset].to_numpy(float), form, row.r0, as_irr=True)
 
         expected = (row.icc, row.ci95_low, row.ci95_high, row.F, row.df1, row.df2, row.p)
         assert np.hstack(astuple(found)) == pytest.approx(expected, rel=1e-7), row

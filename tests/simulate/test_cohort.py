@@ -7,7 +7,7 @@ from coxa.measurement.criteria import judge
 from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
 from coxa.simulate.cohort import simulate_infant
-from coxa.simulate.echo import Scanner, render
+from coxa.simulate.echo import Scanner, _speckle, render
 from coxa.simulate.probe import FAULTS, Field
 from coxa.simulate.tissue import Tissue
 
@@ -46,7 +46,15 @@ def test_each_fault_is_named_by_the_criteria_with_advice():
     assert named == {None, *FAULTS}
 
 
-def test_speckle_is_rayleigh_and_bone_casts_a_shadow():
+@pytest.mark.parametrize("looks", [1, 3])
+@pytest.mark.parametrize("psf", [(0, 1.2, 2), (0, 0.2, 0.4)], ids=["fine pixels", "coarse pixels"])
+def test_speckle_follows_the_law_of_random_scatterers(psf, looks):
+    power = _speckle(np.random.default_rng(0), (1, 500, 500), np.array(psf), looks)
+
+    assert stats.kstest(power.ravel(), stats.gamma(looks, scale=1 / looks).cdf).statistic < 0.015
+
+
+def test_bone_casts_a_shadow():
     scatter, bone = np.ones((1, 400, 500), np.float32), np.zeros((1, 400, 500), np.float32)
     bone[:, 100:140, 400:] = 1
     scanner = Scanner(
@@ -60,11 +68,7 @@ def test_speckle_is_rayleigh_and_bone_casts_a_shadow():
         Field((500, 400, 1), (0.1, 0.1, 1)),
     )[0]
 
-    amplitude = 10 ** (grey[:, :350] / 255 * 60 / 20)
-    # The display's own smoothing raises the ratio a little above Rayleigh's 1.91.
-    assert amplitude.mean() / amplitude.std() == pytest.approx(
-        stats.rayleigh.mean() / stats.rayleigh.std(), abs=0.45
-    )
+    assert grey[160:, :350].mean() > 150
     assert grey[160:, 440:].max() == 0
 
 

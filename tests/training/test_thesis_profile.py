@@ -10,7 +10,7 @@ from coxa.workspace import profile_params
 THESIS = check_settings(profile_params("thesis"), "thesis")
 CUBE = (100, 100, 100)
 
-# Network, size, loss, rate, batch, epochs and milestones, from sections 3.1.2, 4.1.2, 4.2 and 5.2.3.
+# Network, size, loss, rate, batch, epochs and milestones, from the thesis's chapters 3 to 5.
 RECIPES = {
     "unet2d": ("unet", (250, 250), "dice", 1e-4, 2, 30, ()),
     "unet2d_features": ("unet", (250, 250), "dice", 1e-4, 2, 30, ()),

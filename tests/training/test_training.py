@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -16,6 +18,7 @@ from coxa.training.augment import _grid, move_spheres, warp
 from coxa.training.export import export
 from coxa.training.fit import fit
 from coxa.training.plan import Plan
+from coxa.training.thin_volumes import guard_thin_volumes
 from coxa.training.tuning import tune
 
 CPU = Hardware(accelerator="cpu", checkpoint_seconds=0)
@@ -78,6 +81,21 @@ def test_sphere_targets_move_with_the_image():
             target.centre, abs=0.1
         )
         assert (picture.sum() * 3 / 4 / np.pi) ** (1 / 3) == pytest.approx(target.radius, abs=0.15)
+
+
+@pytest.mark.parametrize(("kernel", "stride"), [(3, 1), (3, 2), (7, 2), (1, 1), (1, 2)])
+def test_mixed_precision_gives_the_gradients_of_full_precision_at_any_depth(kernel, stride):
+    torch.manual_seed(0)
+    convolution = guard_thin_volumes(torch.nn.Conv3d(32, 16, kernel, stride, kernel // 2))
+    exact = copy.deepcopy(convolution).double()
+
+    for depth in range(1, 10):
+        volume = torch.randn(2, 32, depth, kernel, kernel + 1)
+        with torch.autocast("cpu"):
+            loss = convolution(volume).float().square().sum()
+        (mixed,) = torch.autograd.grad(loss, convolution.weight)
+        (expected,) = torch.autograd.grad(exact(volume.double()).square().sum(), exact.weight)
+        assert (mixed - expected).norm() < 0.03 * expected.norm(), depth
 
 
 def test_patches_fold_and_unfold_as_pixel_shuffle_does():

@@ -29,7 +29,7 @@ _MIN_FLAT = 0.1
 _FIRST_RADIUS = 0.25
 _MAX_FIT_POINTS = 60_000
 _FIRST_FIT_POINTS = 1_500
-# How strongly each term along the rim is held to zero: cup, its fourth order, convexity, two twists.
+# How strongly each term along the rim is held to 0: cup, quartic cup, convexity, twist, flare.
 _STIFFNESS = np.array([0.0, 0.01, 0.0, 0.01, 0.01])
 
 
@@ -175,7 +175,7 @@ def fit_bone(mask: Mask, grid: Floats) -> Bone:
     few = _sample(points, _FIRST_FIT_POINTS)
     origin, axes, alpha = find_corner(few)
     model = _Model(origin, axes)
-    terms = np.zeros(12 if mask.ndim == 3 else 5)
+    terms: Floats = np.zeros(12 if mask.ndim == 3 else 5)
     terms[:2] = alpha, _FIRST_RADIUS
     terms = model.fit(terms, few, np.ones(len(few)), scale=0.1)
 

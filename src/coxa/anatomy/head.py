@@ -86,7 +86,7 @@ def fit_head(mask: Mask, grid: Floats) -> Sphere:
 
 
 def wander(mask: Mask, grid: Floats) -> float:
-    """Return how far the head's centre moves between the slices that cut it broadly.
+    """Return how many radii the head's centre moves between the slices that cut it broadly.
 
     Every slice of a sphere has the same centre, however the probe is tilted. If it moves, so did
     the infant.
@@ -101,7 +101,8 @@ def wander(mask: Mask, grid: Floats) -> float:
             )
     if len(centres) < 4:
         return 0.0
-    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [92, 8], axis=0))))
+    radius = math.sqrt(areas.max() * grid[0, 0] * grid[1, 1] / math.pi)
+    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [92, 8], axis=0)))) / radius
 
 
 def _outer_faces(mask: Mask) -> Floats:

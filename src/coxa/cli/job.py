@@ -41,7 +41,7 @@ class Job:
     _labelled: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     def prepare(self) -> None:
-        """Check the options and load the models, so that a mistake is told once, not for each scan."""
+        """Check the options and load the models, so that a mistake is told only once."""
         Axes(self.axes)
         if self.labels is None:
             from coxa.measurement.measurer import Measurer
@@ -49,7 +49,7 @@ class Job:
             self._measurer = Measurer(self.models)
 
     def run(self, path: str, folder: ResultsFolder | None) -> dict[str, Any]:
-        """Return a scan's line of results, from `folder` if this very job has already put it there."""
+        """Return a scan's line of results, from `folder` if this same job has put it there."""
         labels = self._labels_of(path)
         if folder is not None:
             name, key = folder.claim(path), self._key(path, labels)
@@ -102,7 +102,8 @@ class Job:
             raise InputError(f"{path}: has no labels named {stem} in {self.labels}.")
         if self._labelled.setdefault(stem, path) != path:
             raise InputError(
-                f"{path}: has the name of {self._labelled[stem]}, so its labels are in doubt. Rename one."
+                f"{path}: has the name of {self._labelled[stem]}, so its labels are in doubt. "
+                "Rename one."
             )
         return self._label_files[stem]
 

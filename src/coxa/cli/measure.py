@@ -20,7 +20,8 @@ def measure(
     labels: Annotated[
         Path | None,
         Option(
-            help="Masks or landmarks to measure, with no model; for several scans, a folder of them."
+            help="Masks or landmarks to measure, with no model; for several scans, "
+            "a folder of them."
         ),
     ] = None,
     label_map: options.LabelMap = None,
@@ -47,7 +48,8 @@ def measure(
     paths = _expand(scans, refusals)
     if labels is not None and not labels.is_dir() and len(paths) > 1:
         raise InputError(
-            f"{labels}: labels one scan, not {len(paths)}. Give a folder of labels named as the scans."
+            f"{labels}: labels one scan, not {len(paths)}. "
+            "Give a folder of labels named as the scans."
         )
     if labels is None and geometry != "robust":
         raise InputError(

@@ -18,7 +18,8 @@ LabelMap = Annotated[
 Axes = Annotated[
     str,
     Option(
-        help="The probe's axes along the file's columns, rows and slices: x runs cranial to caudal, "
+        help="The probe's axes along the file's columns, rows and slices: "
+        "x runs cranial to caudal, "
         "y is depth and z the sweep. A minus reverses one, as in --axes=-xzy."
     ),
 ]

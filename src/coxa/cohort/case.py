@@ -34,7 +34,7 @@ class Case:
         return np.linalg.norm(self.grid, axis=0).tolist() if self.is_calibrated else None
 
     def in_grid_units(self, length_mm: float) -> float:
-        """Return a ribbon's thickness on the grid. Uncalibrated, it suits a usual depth of field."""
+        """Return a ribbon's thickness on the grid. Uncalibrated, it suits a usual depth."""
         return length_mm * (1 if self.is_calibrated else self.image.shape[-2] / _USUAL_DEPTH_MM)
 
     def as_scan(self) -> Scan:

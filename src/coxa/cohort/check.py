@@ -51,7 +51,7 @@ def check_study(settings: Study, split: Split) -> tuple[pd.DataFrame, list[Probl
             listed = first_listing.setdefault(
                 ((table.parent / row["scan"]).resolve(), frame), number
             )
-            copied = first_listing.setdefault(hashlib.sha256(case.image).digest(), number)
+            copied = first_listing.setdefault(hashlib.sha256(case.image.data).digest(), number)
             if listed != number:
                 problems.append((number, f"{row['scan']} is listed twice, first in row {listed}."))
             elif _patient(rows[copied]) != _patient(row) and case.image.min() < case.image.max():
@@ -64,7 +64,8 @@ def check_study(settings: Study, split: Split) -> tuple[pd.DataFrame, list[Probl
     problems += [
         (
             number,
-            f"the scan is of kind {found}, in a study of kind {expected}; split the study, or change profile.",
+            f"the scan is of kind {found}, in a study of kind {expected}; split the study, "
+            "or change profile.",
         )
         for number, found in kinds.items()
         if found != expected

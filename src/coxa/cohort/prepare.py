@@ -24,7 +24,7 @@ def prepare_study(
     """
     folder.mkdir(parents=True, exist_ok=True)
     folds = assign_folds(study, split, seed)
-    index = []
+    index: list[dict[str, object]] = []
     for number, row in track(
         sorted(rows_of(study).items(), key=lambda item: item[1]["scan"]), "Preparing"
     ):

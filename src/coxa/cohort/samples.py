@@ -58,14 +58,14 @@ def write_samples(
         for pictures, *rest in _samples(prepared, method, predicted, np.random.default_rng(seed)):
             spool.write(pictures.tobytes())
             rows.append(rest)
-        values, known, folds = map(np.array, zip(*rows, strict=True)) if rows else np.empty((3, 0))
+        values, known, folds = (np.array([row[part] for row in rows]) for part in range(3))
         if len(set(folds)) < prepared.index["fold"].nunique() or not known.any(axis=0).all():
             wanted = {
                 "segment": f"masks of {' and '.join(method.structures)}",
                 "adequacy": "adequacy labels",
             }
             raise InputError(
-                f"the study lacks {wanted.get(method.task, 'a labelled femoral head')} in some fold, which "
+                f"some fold lacks {wanted.get(method.task, 'a labelled femoral head')}, which "
                 f"{folder.name} needs. Add labels, or remove that method from params.yaml."
             )
         spool.flush()
@@ -118,7 +118,7 @@ def _targets(
             blank = np.zeros(case.image.shape, bool)
             masks = np.stack([case.masks.get(name, blank) for name in method.structures])
             targets = canvas.shrink(masks).reshape(len(masks), -1, *canvas.size)
-            shows = targets.reshape(*targets.shape[:2], -1).any(axis=(0, 2))
+            shows = targets.reshape(*targets.shape[:2], -1).max(axis=(0, 2)) > 0
             for sample in _choose(rng, shows, method.slices, 0.8) if known.any() else ():
                 yield sample, targets[:, sample], known
         case "sphere" if case.sphere is not None:
@@ -128,7 +128,7 @@ def _targets(
         case "slices" if {PELVIS, FEMORAL_HEAD} <= set(case.masks):
             is_adequate = adequate_slices(case)
             for sample in _choose(rng, is_adequate, method.slices, 0.5):
-                yield sample, is_adequate[sample, None], all_known
+                yield sample, is_adequate[sample, None].astype(float), all_known
 
 
 def _choose(rng: np.random.Generator, is_positive: Mask, count: int, share: float) -> list[int]:

@@ -114,13 +114,13 @@ class Sources:
             masks = read_labels(path, scan, self.study.label_map)
             if masks and not set(masks) & set(MASK_VALUES):
                 raise InputError(
-                    f"{path}: has no structure that coxa knows. Name its segments {', '.join(MASK_VALUES)}."
+                    f"{path}: has no known structure. Name its segments {', '.join(MASK_VALUES)}."
                 )
             self._labels = key, {name: masks[name] for name in MASK_VALUES if name in masks}
         return self._labels[1]
 
     def _points_file(self, row: Row) -> str:
-        return row.get("points", row.get("labels", ""))
+        return str(row.get("points") or row.get("labels", ""))
 
     def _read_head_points(
         self, row: Row, stored: Scan, scan: Scan

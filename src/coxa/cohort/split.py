@@ -59,7 +59,8 @@ def assign_folds(study: pd.DataFrame, split: Split, seed: int) -> dict[str, int 
     if len(filled) < split.folds or not test:
         raise InputError(
             f"too few patients: {split.folds} folds and a test split each need one with labels, "
-            f"and the {len(labelled)} here fill {len(filled)} folds, leaving {len(test)} for testing. "
+            f"and the {len(labelled)} here fill {len(filled)} folds, "
+            f"leaving {len(test)} for testing. "
             "Add patients, or lower split.folds."
         )
     return {name: folds.get(name) for name in sorted(patients)}

@@ -11,6 +11,7 @@ from coxa.arrays import Floats
 _WAVELENGTHS = (0.05, 0.09, 0.16)
 _BANDWIDTH = 0.5  # of each log-Gabor filter, as the ratio of its SD to its centre frequency
 _SMOOTHING = 0.012
+_SHADOW_ROOM = 0.15
 
 
 def smooth(echo: Floats) -> Floats:
@@ -18,9 +19,11 @@ def smooth(echo: Floats) -> Floats:
 
 
 def shadow(echo: Floats) -> Floats:
-    """Return the confidence that all below a pixel is shadow: the share of its line's energy above."""
+    """Return the confidence that shadow lies below, from the share of a line's energy above."""
     energy = np.cumsum(smooth(echo) ** 2, axis=-2)
-    return (energy / np.maximum(energy[..., -1:, :], 1e-6)) ** 2
+    # Near the bottom there is no room to see a shadow.
+    room = np.clip(np.linspace(1, 0, echo.shape[-2], dtype="f4") / _SHADOW_ROOM - 0.5, 0, 1)
+    return (energy / np.maximum(energy[..., -1:, :], 1e-6)) ** 2 * room[:, None]
 
 
 def phase_symmetry(echo: Floats) -> Floats:

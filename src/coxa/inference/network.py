@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from coxa.anatomy.head import Sphere
+from coxa.anatomy.islands import largest_component
 from coxa.arrays import Array, Floats, Mask
 from coxa.inference.canvas import Canvas
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard
 from coxa.inference.inputs import network_input
 from coxa.inference.slice_rule import slice_rule_score
 from coxa.io.guards import reading
+from coxa.structures import FEMORAL_HEAD
 
 _BATCH = 8
 
@@ -39,12 +41,15 @@ class Network:
             )
 
     def segment(self, image: Array, grid: Floats) -> dict[str, Mask]:
-        """Return each structure's mask on the image's own grid. A 2D network goes slice by slice."""
+        """Return each structure's mask on the image's grid. A 2D network goes slice by slice."""
         canvas, probabilities = self._run(image, grid, {})
-        return {
-            name: canvas.enlarge(probabilities[:, index]).reshape(image.shape)
-            for index, name in enumerate(self.card.structures)
-        }
+        masks: dict[str, Mask] = {}
+        for index, name in enumerate(self.card.structures):
+            found = probabilities[:, index]
+            if name == FEMORAL_HEAD:  # there is only one
+                found = np.stack([_largest_blob(sample) for sample in found])
+            masks[name] = canvas.enlarge(found).reshape(image.shape)
+        return masks
 
     def sphere(self, image: Array, grid: Floats) -> Sphere:
         canvas, values = self._run(image, grid, {})
@@ -69,3 +74,8 @@ class Network:
             for start in range(0, len(inputs), _BATCH)
         ]
         return canvas, np.concatenate(outputs)
+
+
+def _largest_blob(probability: Floats) -> Floats:
+    is_found = probability > 0.5
+    return np.where(is_found & ~largest_component(is_found), 0, probability)

@@ -1,6 +1,8 @@
 """NIfTI files."""
 
+import gzip
 from pathlib import Path
+from typing import Any
 
 import nibabel
 import numpy as np
@@ -15,8 +17,9 @@ _MM_PER_UNIT = {"meter": 1000.0, "micron": 1e-3}
 
 def read_nifti(path: Path) -> Raster:
     """Read a NIfTI file. Its third axis is space, and its fourth is time."""
-    image = nibabel.load(path, mmap=False)
-    columns, rows, slices, times, *channels = (*image.shape, *[1] * (4 - len(image.shape)))
+    image: Any = nibabel.load(path, mmap=False)
+    shape: list[int] = [*image.shape, 1, 1, 1][: max(len(image.shape), 4)]
+    columns, rows, slices, times, *channels = shape
     check_size(path, image.shape, slices * times, image.get_data_dtype().itemsize)
     if slices > 1 and times > 1:
         raise InputError(f"{path}: holds {times} volumes; expected one. Export a single volume.")
@@ -41,6 +44,6 @@ def read_nifti(path: Path) -> Raster:
 
 def _verify_checksum(path: Path) -> None:
     """Read to the end of the stream: nibabel stops short of it, and so misses damage."""
-    with nibabel.openers.Opener(path) as stream:
+    with gzip.open(path) as stream:
         while stream.read(1 << 24):
             pass

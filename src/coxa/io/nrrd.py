@@ -37,7 +37,7 @@ def read_nrrd(path: Path) -> Raster:
 
     kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(sizes))]
     steps = _steps(header)
-    placed = np.isfinite(steps).all(axis=1)
+    placed = np.isfinite(steps).min(axis=1)
     spatial = [
         axis
         for axis, kind in enumerate(kinds)
@@ -102,7 +102,7 @@ def write_volume(path: Path, scan: Scan) -> None:
 
 def write_segmentation(path: Path, masks: Mapping[str, Mask], scan: Scan) -> None:
     """Write masks on the scan's own grid as one layer, which 3D Slicer opens with their names."""
-    values = np.zeros(scan.array.shape, np.uint8)
+    values: Array = np.zeros(scan.array.shape, np.uint8)
     header = {"encoding": "gzip"}
     names = [name for name in MASK_VALUES if name in masks]
     for name in reversed(names):  # where masks overlap, the pelvis wins

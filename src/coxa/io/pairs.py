@@ -23,13 +23,10 @@ def label_files(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> dic
     files: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
         name = path.name.lower()
-        if (
-            name.endswith(suffixes)
-            and not name.startswith(".")
-            and not name.endswith(".overlay.png")
-        ):
-            if (other := files.setdefault(stem_of(path), path)) != path:
-                raise InputError(f"{path}: has the same name as {other.name}. Keep one of them.")
+        if name.startswith(".") or name.endswith(".overlay.png") or not name.endswith(suffixes):
+            continue
+        if (other := files.setdefault(stem_of(path), path)) != path:
+            raise InputError(f"{path}: has the same name as {other.name}. Keep one of them.")
     return files
 
 

@@ -1,6 +1,7 @@
 """PNG, JPEG and TIFF pictures, upright as a viewer shows them."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
@@ -17,11 +18,8 @@ _GREY_MODES = {"L", "I", "F", "I;16", "I;16L", "I;16B"}
 
 def read_picture(path: Path, keep_palette_indices: bool = False) -> Raster:
     """Read every page of a picture. Dots per inch describe paper, so there is no calibration."""
-    try:
-        picture = Image.open(path, formats=_FORMATS)
-    except Image.DecompressionBombError:
-        raise InputError(f"{path}: is too large for a picture, by its header. Crop it.") from None
-    with picture:
+    # Given a path, Pillow maps a TIFF from disk, and then scrambles one that is stored turned.
+    with path.open("rb") as file, _open(path, file) as picture:
         # A phone's JPEG may carry a preview as a second page.
         pages = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
         check_size(path, [*picture.size, pages], pages)
@@ -30,6 +28,13 @@ def read_picture(path: Path, keep_palette_indices: bool = False) -> Raster:
             for _, page in zip(range(pages), ImageSequence.Iterator(picture), strict=False)
         ]
     return Raster(np.stack(frames))
+
+
+def _open(path: Path, file: BinaryIO) -> Image.Image:
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: is too large for a picture, by its header. Crop it.") from None
 
 
 def _pixels(page: Image.Image, keep_palette_indices: bool) -> Array:

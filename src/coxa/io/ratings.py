@@ -33,17 +33,10 @@ def read_ratings(path: Path, subject: str, rater: str, value: str) -> pd.DataFra
 
     table = pd.DataFrame.from_dict(ratings, orient="index")
     for names in (table.index, table.columns):
-        alike = [
-            name
-            for name, twin in zip(
-                names, names.map(str.casefold).duplicated(keep=False), strict=True
-            )
-            if twin
-        ]
-        if alike:
-            raise InputError(
-                f"{path}: {', '.join(sorted(alike, key=str.casefold)[:2])} differ only in letter case. Spell each one way."
-            )
+        spellings: dict[str, str] = {}
+        for name in names:
+            if (other := spellings.setdefault(name.casefold(), name)) != name:
+                raise InputError(f"{path}: {other} and {name} differ only in case. Choose one.")
     return table.loc[sorted(table.index), sorted(table.columns, key=_natural_order)]
 
 

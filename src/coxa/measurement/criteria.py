@@ -15,6 +15,8 @@ from coxa.arrays import Array, Floats, Mask, bounding_box
 from coxa.measurement.findings import Findings
 from coxa.structures import FEMORAL_HEAD, PELVIS
 
+_WIDTH = (0.6, 1.6)  # of the bone across the sweep: bad, and good
+_ROOF_LENGTH = 1.2  # in a usual hip
 _RIM_TO_HEAD = 1.3  # radii, along the ilium, in a usual hip
 _ADVICE_BY_FACE = (
     ("move the probe cranially", "move the probe caudally"),
@@ -47,17 +49,13 @@ def judge(found: Findings, masks: Mapping[str, Mask], grid: Floats) -> list[Crit
     shape = next(iter(masks.values())).shape
     field = _Field(np.array(shape[::-1]), grid)
     criteria = list(_cuts(found, masks, field))
-    bone = found.bone
-    if bone is not None:
-        radius = found.head.radius if found.head else bone.roof_length / 1.2
-        criteria.append(_bone_extent(bone, radius))
-    if len(grid) == 3 and found.head is not None:
-        jolt = wander(masks[FEMORAL_HEAD], grid) / found.head.radius
-        complaint = (
-            f"movement: the femoral head shifts by {jolt:.0%} of its radius between slices; "
-            "hold the probe and the infant still, and sweep again"
-        )
-        criteria.append(Criterion("movement", _grade(jolt, 0.16, 0.02), complaint))
+    if found.bone is not None:
+        criteria.append(_bone_extent(found.bone, _radius(found)))
+    elif found.head is not None and len(grid) == 3 and PELVIS in masks:
+        width = np.count_nonzero(masks[PELVIS].any(axis=(1, 2))) * grid[2, 2]
+        criteria.append(_little_bone(_grade(width / found.head.radius, *_WIDTH)))
+    if len(grid) == 3 and FEMORAL_HEAD in masks:
+        criteria.append(_movement(wander(masks[FEMORAL_HEAD], grid)))
     return sorted(criteria, key=lambda criterion: criterion.score)
 
 
@@ -106,10 +104,17 @@ def _cuts(found: Findings, masks: Mapping[str, Mask], field: _Field) -> Iterator
         yield _head_cut(0.0, *faces[-1])
 
     if bone is not None:
-        radius = head.radius if head else bone.roof_length / 1.2
-        yield _ilium_cut(field.room(bone.corner, -bone.axes[0]) / radius)
+        yield _ilium_cut(field.room(bone.corner, -bone.axes[0]) / _radius(found))
     elif head is not None and (0, 0) in field.faces_touched(masks.get(PELVIS)):
         yield _ilium_cut(_room_beside(head, field))
+
+
+def _radius(found: Findings) -> float:
+    """Return the head's radius or, without a head, what the bone suggests."""
+    if found.head is not None:
+        return found.head.radius
+    assert found.bone is not None
+    return found.bone.roof_length / _ROOF_LENGTH
 
 
 def _room_beside(head: Sphere, field: _Field) -> float:
@@ -129,7 +134,19 @@ def _ilium_cut(room: float) -> Criterion:
 def _bone_extent(bone: Bone, radius: float) -> Criterion:
     score = _grade(bone.roof_length / radius, 0.25, 0.75)
     if len(bone.corner) == 3:
-        width = bone.area / np.ptp(bone.arc_length)
-        score = min(score, _grade(width / radius, 0.6, 1.6))
+        width = bone.area / float(np.ptp(bone.arc_length))
+        score = min(score, _grade(width / radius, *_WIDTH))
+    return _little_bone(score)
+
+
+def _little_bone(score: float) -> Criterion:
     complaint = "too little bone surface shows; tilt the probe until it faces the ilium squarely"
     return Criterion("little_bone", score, complaint)
+
+
+def _movement(shift: float) -> Criterion:
+    complaint = (
+        f"movement: the femoral head shifts by {shift:.0%} of its radius between slices; "
+        "hold the probe and the infant still, and sweep again"
+    )
+    return Criterion("movement", _grade(shift, 0.16, 0.02), complaint)

@@ -51,10 +51,20 @@ class Examiner:
         self._networks = {name: Network(folder / name) for name in set(segmenters.values())}
 
     def __call__(self, image: Array, grid: Floats, is_calibrated: bool) -> Examination:
+        seen = self._judge(self._segment(image, grid), grid, is_calibrated)
+        if seen.objection and image.ndim == 2:  # some clinics show the cranial end on the right
+            mirrored = self._segment(image[:, ::-1], grid)
+            masks = {name: mask[:, ::-1] for name, mask in mirrored.items()}
+            seen = max(
+                seen, self._judge(masks, grid, is_calibrated), key=lambda view: view.adequacy
+            )
+        return seen
+
+    def _segment(self, image: Array, grid: Floats) -> dict[str, Mask]:
         outputs = {name: network.segment(image, grid) for name, network in self._networks.items()}
-        masks = {
-            structure: outputs[name][structure] for structure, name in self._segmenters.items()
-        }
+        return {structure: outputs[name][structure] for structure, name in self._segmenters.items()}
+
+    def _judge(self, masks: dict[str, Mask], grid: Floats, is_calibrated: bool) -> Examination:
         found = find(masks, grid, is_calibrated)
         objection = implausibility(found, is_calibrated)
         if found.bone is None or (found.head is None and FEMORAL_HEAD in masks):
@@ -63,7 +73,7 @@ class Examiner:
 
 
 class Measurer:
-    """Loads a model folder, or `models:/NAME@ALIAS` from MLflow, once, and measures any number of scans.
+    """Loads a model folder, or `models:/NAME@ALIAS` from MLflow, and measures scans with it.
 
     Raises:
         InputError: The folder holds no finished model, or a damaged one.
@@ -76,7 +86,8 @@ class Measurer:
             self.folder = download_measurer(self.name, Path(self._download.name))
         if not (self.folder / MEASURER_CARD).is_file():
             raise InputError(
-                f"{self.name}: holds no trained model ({MEASURER_CARD} is missing). Run `dvc repro`, "
+                f"{self.name}: holds no trained model ({MEASURER_CARD} is missing). "
+                "Run `dvc repro`, "
                 "name another folder with --models, or give masks with --labels."
             )
         self.card = MeasurerCard.read(self.folder / MEASURER_CARD)
@@ -100,7 +111,8 @@ class Measurer:
         if scan.kind != self.card.kind:
             profile = "frames" if scan.kind == "frames" else "demo"
             raise InputError(
-                f"{scan.name}: is of kind {scan.kind!r}, and the model in {self.name} was trained on "
+                f"{scan.name}: is of kind {scan.kind!r}, "
+                f"and the model in {self.name} was trained on "
                 f"{self.card.kind!r}. Use a model of the `{profile}` profile."
             )
         kept = self.card.segmenters if keep_masks else {}

@@ -34,7 +34,7 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """What was measured, in the grid's coordinates: line segments as pairs of points, and a head."""
+    """What was measured, in the grid's coordinates: lines as pairs of points, and a head."""
 
     lines: tuple[tuple[Floats, Floats], ...] = ()
     head: Sphere | None = None

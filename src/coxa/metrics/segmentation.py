@@ -83,7 +83,7 @@ def score(
 
     cube = (DILATION if is_volume else 1, DILATION, DILATION)
     dilated = [ndimage.maximum_filter(mask, cube) for mask in (reference, prediction)]
-    cai = _overlap(reference.any(axis=1), prediction.any(axis=1))[0]
+    cai = _overlap(reference.max(axis=1), prediction.max(axis=1))[0]
     found = Score("ok", (), *_overlap(reference, prediction), *_overlap(*dilated), cai)
     if not prediction.any():
         return replace(found, status="missed", reasons=("the prediction is empty",), cdi=0.0)

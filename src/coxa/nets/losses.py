@@ -1,4 +1,4 @@
-"""Losses. Each gives one value for each sample and output, so that unlabelled ones can be left out."""
+"""Losses, with a value for each sample and output, so that unlabelled ones can be left out."""
 
 from collections.abc import Callable
 

@@ -64,7 +64,8 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
     }
     chapter = Chapter(
         "Methods compared",
-        "Mean (SD) over labelled test scans that were not called doubtful or inadequate. A structure "
+        "Mean (SD) over labelled test scans that were not called doubtful or inadequate. "
+        "A structure "
         "that is missed or invented counts as a failure, with an overlap of 0 and no distances.",
     )
     for comparison in dict.fromkeys([*known, *outcome.comparisons]):
@@ -159,7 +160,8 @@ def _blocks(
             "p, paired",
         ]
         note = (
-            "The thesis's t-test takes scans as independent. The paired test uses each infant's mean "
+            "The thesis's t-test takes scans as independent. "
+            "The paired test uses each infant's mean "
             "difference, with Holm's correction; the interval is from a bootstrap over infants."
         )
         yield Table("Post hoc tests", headings, contrasts, note, is_folded=True)

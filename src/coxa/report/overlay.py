@@ -41,7 +41,7 @@ def draw_panel(
     caption: str,
     sketch: Sketch | None = None,
 ) -> Image.Image:
-    """Draw one frame, or the slice of a volume that shows most of its masks, in true proportions."""
+    """Draw one frame, or the slice of a volume that shows most of its masks, unstretched."""
     sketch = sketch or Sketch()
     if image.ndim == 3:
         areas = sum((mask.sum(axis=(1, 2)) for mask in masks.values()), np.zeros(len(image)))

@@ -100,7 +100,7 @@ def _icc_table(ours: dict[str, Any], thesis: dict[str, Any]) -> Table:
         "p, ours higher",
         "Thesis",
     ]
-    note = "The first interval takes an infant's two hips as independent, as the thesis does; the second does not."
+    note = "The first interval takes an infant's two hips as independent, as the thesis does."
     return Table("Test-retest ICC(A,1) (table 4.1)", headings, rows, note, paper_columns=[6])
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -79,6 +80,7 @@ def _save(measurer: Measurer, folder: Path) -> None:
         ColSpec("string", "spacing_mm", required=False),
         ColSpec("double", "age_days", required=False),
     ]
+    warnings.filterwarnings("ignore", ".*input example")  # an example would be somebody's scan
     mlflow.pyfunc.save_model(
         folder / "measurer",
         python_model=str(Path(__file__).with_name("serving.py")),

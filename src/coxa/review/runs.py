@@ -86,7 +86,8 @@ def latest_runs(client: Any, experiment: str, count: int) -> list[str]:
     runs = client.search_runs([found.experiment_id], wanted, max_results=count) if found else []
     if len(runs) < count:
         raise InputError(
-            f"the experiment {experiment!r} has {len(runs)} finished run(s). Name two runs to compare."
+            f"the experiment {experiment!r} has {len(runs)} finished run(s). "
+            "Name two runs to compare."
         )
     return [run.info.run_id for run in reversed(runs)]
 
@@ -130,7 +131,8 @@ def paired_differences(first: pd.DataFrame, second: pd.DataFrame) -> list[Differ
 def _cases(client: Any, run_id: str) -> pd.DataFrame:
     if CASES not in {artifact.path for artifact in client.list_artifacts(run_id)}:
         raise InputError(
-            f"run {run_id}: is not a finished pipeline run. Name a parent run, not one of its stages."
+            f"run {run_id}: is not a finished pipeline run. Name a parent run, "
+            "not one of its stages."
         )
     with tempfile.TemporaryDirectory() as folder:
         return read_records(Path(client.download_artifacts(run_id, CASES, folder)))

@@ -19,13 +19,14 @@ _DETACHED = re.compile(rb"data ?file\s*:|ElementDataFile\s*[=:](?![ \t]*LOCAL\s*
 
 
 class ServedMeasurer(PythonModel):
-    """Takes a row for each scan: its file's `name` and `content`, and optionally its spacing and age."""
+    """Takes a row for each scan: its file's `name` and `content`; its spacing and age if known."""
 
     def load_context(self, context: Any) -> None:
         self._measurer = coxa.Measurer(context.artifacts["models"])
 
-    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]  # noqa: ANN
-        # Unannotated, because MLflow would take annotations for a schema.
+    def predict(
+        self, context: Any, model_input: pd.DataFrame, params: Any = None
+    ) -> list[dict[str, Any]]:
         return [self._measure(row.dropna()) for _, row in model_input.iterrows()]
 
     def _measure(self, row: "pd.Series[Any]") -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from coxa.arrays import Floats, Mask
+from coxa.arrays import Array, Floats, Mask
 from coxa.simulate.hip import RIBBON_MM, Hip
 from coxa.simulate.probe import Field, Pose
 from coxa.structures import FEMORAL_HEAD, ISCHIUM, LABRUM, PELVIS
@@ -135,7 +135,7 @@ class Body:
         return 1.3 * np.maximum(flecks - 1.15, 0)
 
     def _look_up(self, along: Floats, through: Floats, across: Floats) -> Floats:
-        index = 0
+        index: Array = np.zeros((), np.int32)
         for position, length in zip((across, through, along), _FIBRE_TABLE, strict=True):
             index = index * length + (position + 4096).astype(np.int32) % length
         return self._fibres.take(index)

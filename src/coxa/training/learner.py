@@ -18,6 +18,7 @@ from coxa.nets.standardised import Standardised
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
 from coxa.training.plan import Plan
+from coxa.training.thin_volumes import guard_thin_volumes
 
 Epoch = dict[str, float]
 
@@ -48,9 +49,10 @@ class Learner(lightning.LightningModule):
         self._losses: list[Tensor] = []
         torch.manual_seed(seed)
         self.network = method.network.build(method.dims, len(method.channels), method.outputs)
+        guard_thin_volumes(self.network)
         if method.task == "sphere":
             self.network = Standardised(self.network, samples.values[self.train_indices])
-        self.network.to(memory_format=channels_last(method.dims))  # type: ignore[call-overload]
+        self.network.to(memory_format=channels_last(method.dims))
 
     def setup(self, stage: str) -> None:
         self.batches = Batches(self.samples, self.method, self.trainer.strategy.root_device)
