@@ -62,9 +62,7 @@ class Scan:
         millimetre, or the pixel when there is no calibration.
         """
         dims = 3 if self.kind == "volume" else 2
-        if self.affine is None:
-            return np.eye(dims)
-        axes = self.affine[:3, :dims]
+        axes = (self.placement if self.affine is None else self.affine)[:3, :dims]
         return np.linalg.cholesky(axes.T @ axes).T
 
     def locate(self, point_mm: Floats) -> tuple[int | None, Floats]:

@@ -14,7 +14,7 @@ from coxa.workspace import create_workspace
 
 pytestmark = pytest.mark.cluster
 
-OVERLAYS = Path(__file__).parents[2] / "k8s" / "overlays"
+K8S = Path(__file__).parents[2] / "k8s"
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,8 @@ def kubectl(tmp_path_factory):
 
 @pytest.mark.parametrize("engine", ["argo", "kubeflow"])
 def test_the_manifests_pass_a_dry_run_and_expose_nothing(kubectl, engine):
-    built = kubectl("kustomize", OVERLAYS / engine).stdout
+    built = kubectl("kustomize", K8S / "overlays" / engine).stdout
+    built += "---\n" + (K8S / "shuttle.yaml").read_text()
 
     done = kubectl("apply", "--dry-run=server", "--validate=strict", "-f", "-", text=built)
 

@@ -4,6 +4,7 @@ import av
 import nibabel
 import nrrd
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK
 from files import ORIGIN, SPACING, ball, centre_mm, dicom, item, region, write_dicom, write_image
@@ -190,6 +191,20 @@ def test_lossless_compression_changes_nothing(tmp_path, syntax):
     dataset.save_as(tmp_path / "a.dcm", enforce_file_format=True)
 
     assert np.array_equal(coxa.read_scan(tmp_path / "a.dcm").array, VOLUME)
+
+
+def test_lossless_jpeg_changes_nothing(tmp_path):
+    SimpleITK.WriteImage(SimpleITK.GetImageFromArray(FRAME), tmp_path / "a.dcm", True, compressor="JPEG")
+
+    assert pydicom.dcmread(tmp_path / "a.dcm").file_meta.TransferSyntaxUID == uid.JPEGLosslessSV1
+    assert np.array_equal(coxa.read_scan(tmp_path / "a.dcm").array[0], FRAME)
+
+
+def test_pixels_that_are_not_square_keep_their_shape_without_a_scale(tmp_path):
+    scan = coxa.read_scan(write_dicom(tmp_path / "a.dcm", FRAME, PixelAspectRatio=[3, 2]))
+
+    assert scan.spacing_mm is None
+    assert scan.grid == pytest.approx(np.diag([1, 1.5]))
 
 
 def test_a_ybr_jpeg_cine_is_converted_once(tmp_path):

@@ -86,10 +86,11 @@ def test_sphere_targets_move_with_the_image():
 @pytest.mark.parametrize(("kernel", "stride"), [(3, 1), (3, 2), (7, 2), (1, 1), (1, 2)])
 def test_mixed_precision_gives_the_gradients_of_full_precision_at_any_depth(kernel, stride):
     torch.manual_seed(0)
-    convolution = guard_thin_volumes(torch.nn.Conv3d(32, 16, kernel, stride, kernel // 2))
+    convolution = torch.nn.Conv3d(32, 16, kernel, stride, kernel // 2)
     exact = copy.deepcopy(convolution).double()
+    guard_thin_volumes(convolution)
 
-    for depth in range(1, 10):
+    for depth in range(1, 2 * kernel + 3):
         volume = torch.randn(2, 32, depth, kernel, kernel + 1)
         with torch.autocast("cpu"):
             loss = convolution(volume).float().square().sum()

@@ -9,7 +9,7 @@ from coxa.arrays import Array
 from coxa.axes import Axes
 from coxa.errors import InputError
 from coxa.io.files import digest
-from coxa.io.formats import IMAGE_SUFFIXES, stem_of
+from coxa.io.formats import IMAGE_SUFFIXES, stem_of, with_companions
 from coxa.io.guards import reading
 from coxa.io.labels import LabelMap, read_labels
 from coxa.io.pairs import label_files
@@ -117,6 +117,6 @@ class Job:
         return fingerprint(repr(self), code_hash(), self._measurer and self._measurer.digest())
 
     def _key(self, path: str, labels: Path | None) -> str:
-        inputs = [Path(path), *([labels] if labels else [])]
+        inputs = with_companions(Path(path)) + (with_companions(labels) if labels else [])
         with reading(Path(path), "a scan"):
             return fingerprint(self._version, path, digest(*inputs))

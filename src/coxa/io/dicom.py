@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pydicom
+from pydicom import uid
 from pydicom.dataset import Dataset
 from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder, iter_pixels
 
@@ -61,7 +62,7 @@ def read_dicom(path: Path) -> Raster:
     if len(pixels) != frames:
         raise InputError(f"{path}: holds {len(pixels)} of its {frames} frames. Export it again.")
     array = np.stack([pixels[index] for index in layout.order])
-    return Raster(array, layout.is_volume, layout.affine, frame_time_ms(first))
+    return Raster(array, layout.is_volume, layout.affine, frame_time_ms(first), has_scale=layout.has_scale)
 
 
 def _dicom_files(folder: Path) -> list[Path]:
@@ -74,12 +75,17 @@ def _header(path: Path) -> Dataset:
 
 
 def _decodable(path: Path, header: Dataset) -> Path | Dataset:
-    """Return what to decode: the file, frame by frame, unless it must be inflated whole."""
+    """Return what to decode: if possible the file itself, which is read frame by frame."""
     syntax = header.file_meta.TransferSyntaxUID
+    if syntax in (uid.JPEGLossless, uid.JPEGLosslessSV1) and header.BitsAllocated == 8:
+        # Pillow decodes these, but pydicom hands it only what is called baseline.
+        dataset = pydicom.dcmread(path)
+        dataset.file_meta.TransferSyntaxUID = uid.JPEGBaseline8Bit
+        return dataset
     if not get_decoder(syntax).is_available:
         raise InputError(
             f"{path}: its compression, {syntax.name}, is not supported. "
-            "Export it uncompressed, or as JPEG baseline, JPEG 2000 or RLE."
+            "Export it uncompressed, or as JPEG, JPEG 2000 or RLE."
         )
     return pydicom.dcmread(path) if syntax.is_deflated else path
 

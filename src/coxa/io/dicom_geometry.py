@@ -24,6 +24,7 @@ class Layout:
     is_volume: bool
     affine: Floats | None
     order: Sequence[int]
+    has_scale: bool = True
 
 
 def frame_count(header: Dataset) -> int:
@@ -45,7 +46,9 @@ def locate(path: Path, headers: Sequence[Dataset]) -> Layout:
     first, stored_order = headers[0], range(len(frames))
     spacing = _pixel_spacing_mm(path, first)
     if spacing is None:
-        return Layout(False, None, stored_order)
+        down, across = first.get("PixelAspectRatio") or (1, 1)
+        shape_only = None if down == across else np.diag([1, down / across, 1, 1])
+        return Layout(False, shape_only, stored_order, has_scale=False)
 
     directions = _find(first, 0, "ImageOrientationPatient", "ImageOrientationVolume")
     axes = np.reshape(np.asarray(directions or [1, 0, 0, 0, 1, 0], float), (2, 3)).T * spacing
@@ -108,12 +111,4 @@ def _pixel_spacing_mm(path: Path, header: Dataset) -> Floats | None:
             )
         return np.array(regions[0])
     spacing = np.asarray(_find(header, 0, "PixelSpacing") or [0, 0], float)[::-1]
-    if spacing.min() > 0:
-        return spacing
-    down, across = header.get("PixelAspectRatio") or (1, 1)
-    if down != across:
-        raise InputError(
-            f"{path}: its pixels are not square ({across}:{down}) and it has no spacing, so "
-            "angles would be wrong. Export it with its calibration."
-        )
-    return None
+    return spacing if spacing.min() > 0 else None

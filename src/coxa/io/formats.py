@@ -1,5 +1,6 @@
 """Which reader a file goes to."""
 
+import glob
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -33,6 +34,13 @@ def stem_of(path: Path) -> str:
     return name
 
 
+def with_companions(path: Path) -> list[Path]:
+    """Return a file and, if it is only a header, the files of pixels that are named after it."""
+    if path.suffix.lower() not in (".mhd", ".nhdr"):
+        return [path]
+    return [path, *sorted(path.parent.glob(f"{glob.escape(path.stem)}.*raw*"))]
+
+
 def read_raster(path: Path, as_labels: bool = False) -> Raster:
     """Read any image file. A file without a known suffix is taken for DICOM."""
     matches = (entry for entry in _FORMATS if path.name.lower().endswith(entry[0]))
@@ -48,6 +56,6 @@ def read_raster(path: Path, as_labels: bool = False) -> Raster:
         )
     if not is_sound:
         raise InputError(f"{path}: its spacing or orientation is impossible. Export it again.")
-    if raster.array.dtype.kind not in "buif" or not np.isfinite(raster.array.max()):
+    if raster.array.dtype.kind not in "buif" or not np.isfinite([raster.array.min(), raster.array.max()]).all():
         raise InputError(f"{path}: holds values that are not real numbers. Export it again.")
     return raster

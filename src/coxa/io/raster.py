@@ -19,6 +19,7 @@ class Raster:
         is_volume: Whether the first axis is space.
         affine: Index (x, y, z) to LPS mm as the header has it, even if it is a placeholder.
         segments: For a 3D Slicer segmentation, {(layer, value): name}.
+        has_scale: False if `affine` gives only the shape of the pixels.
     """
 
     array: Array
@@ -26,11 +27,12 @@ class Raster:
     affine: Floats | None = None
     frame_time_ms: float | None = None
     segments: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    has_scale: bool = True
 
     @property
     def is_calibrated(self) -> bool:
         """False also for pixels of exactly 1 mm, which programs write when they have no scale."""
-        if self.affine is None:
+        if self.affine is None or not self.has_scale:
             return False
         spacing = np.linalg.norm(self.affine[:3, : 3 if self.is_volume else 2], axis=0)
         return not np.allclose(spacing[:2], 1.0, rtol=0, atol=1e-6)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from coxa.errors import InputError
+from coxa.io.formats import with_companions
 from coxa.io.scans import parse_spacing
 from coxa.io.tables import column_key, is_blank, parse_number, read_table
 
@@ -110,7 +111,7 @@ def parse_study(path: Path) -> tuple[pd.DataFrame, list[Problem]]:
 def files_of(study: pd.DataFrame, table: Path) -> list[Path]:
     """Return each file that a study's rows name, once."""
     names = {name for column in FILE_COLUMNS if column in study for name in study[column].dropna()}
-    return [table.parent / name for name in sorted(names)]
+    return [file for name in sorted(names) for file in with_companions(table.parent / name)]
 
 
 def _leaks(study: pd.DataFrame) -> list[Problem]:
