@@ -12,8 +12,10 @@ stages:
       cmd: ${coxa} stage simulate ${key}
       deps:
         - ${code}/components/simulate.py
-        - ${code}/simulate
+        - ${code}/core
         - ${code}/io
+        - ${code}/settings/cohort.py
+        - ${code}/simulate
       params: [seed, "simulations.${key}"]
       outs: ["data/simulated/${key}"]
 
@@ -23,9 +25,10 @@ stages:
       - ${study.table}
       - data/simulated
       - ${code}/components/check.py
+      - ${code}/anatomy
       - ${code}/cohort
+      - ${code}/core
       - ${code}/io
-      - ${code}/settings
     params:
       - params.yaml:  # all of it: every setting is checked here, before any work
     outs: [data/checked.json]
@@ -37,6 +40,7 @@ stages:
       - ${code}/components/prepare.py
       - ${code}/anatomy
       - ${code}/cohort
+      - ${code}/core
       - ${code}/io
     params: [seed, study, split]
     outs: [data/prepared]
@@ -49,8 +53,12 @@ stages:
         - data/prepared
         - data/${item.reads}
         - ${code}/components/sample.py
+        - ${code}/anatomy
         - ${code}/cohort
+        - ${code}/core
         - ${code}/inference
+        - ${code}/nets
+        - ${code}/settings/method.py
       params: [seed, "methods.${key}"]
       outs: ["data/samples/${key}"]
 
@@ -62,7 +70,11 @@ stages:
     deps:
       - data/samples/${item.method}
       - ${code}/components/tune.py
+      - ${code}/cohort/samples.py
+      - ${code}/core
+      - ${code}/inference/card.py
       - ${code}/nets
+      - ${code}/settings/method.py
       - ${code}/training
     params: [seed, tuning_workers, hardware.precision, "methods.${item.method}"]
     outs: ["results/trials/${item.method}/${item.worker}.json"]
@@ -77,7 +89,12 @@ stages:
         - data/samples/${key}
         - results/trials/${key}
         - ${code}/components/train.py
+        - ${code}/cohort/samples.py
+        - ${code}/core
+        - ${code}/evaluation/trials.py
+        - ${code}/inference/card.py
         - ${code}/nets
+        - ${code}/settings/method.py
         - ${code}/training
       params: [seed, split, hardware.precision, hardware.devices, hardware.nodes, "methods.${key}"]
       outs: ["models/${key}", "results/curves/${key}.csv"]
@@ -93,7 +110,15 @@ stages:
         - results/trials/${item}
         - models/${item}
         - ${code}/components/crossfit.py
+        - ${code}/anatomy/head.py
+        - ${code}/anatomy/islands.py
+        - ${code}/cohort
+        - ${code}/core
+        - ${code}/evaluation/trials.py
         - ${code}/inference
+        - ${code}/nets
+        - ${code}/settings/method.py
+        - ${code}/training
       outs: ["data/masks/${item}"]
       meta: {gpus: 1}
 
@@ -107,10 +132,15 @@ stages:
         - models/${key}
         - ${code}/components/evaluate.py
         - ${code}/anatomy
+        - ${code}/cohort
+        - ${code}/core
         - ${code}/evaluation
         - ${code}/inference
+        - ${code}/measurement
         - ${code}/metrics
+        - ${code}/nets
         - ${code}/report/overlay.py
+        - ${code}/settings/method.py
       outs: ["results/scores/${key}"]
 
   baseline:
@@ -121,10 +151,15 @@ stages:
         - data/prepared
         - ${code}/components/evaluate.py
         - ${code}/anatomy
+        - ${code}/cohort
+        - ${code}/core
         - ${code}/evaluation
         - ${code}/inference
+        - ${code}/measurement
         - ${code}/metrics
+        - ${code}/nets
         - ${code}/report/overlay.py
+        - ${code}/settings/method.py
       outs: ["results/scores/${item}"]
 
   measure:
@@ -135,9 +170,12 @@ stages:
       - models/${measurer.femoral_head}
       - ${code}/components/measure.py
       - ${code}/anatomy
-      - ${code}/evaluation
+      - ${code}/cohort
+      - ${code}/core
+      - ${code}/evaluation/sweeps.py
       - ${code}/inference
       - ${code}/measurement
+      - ${code}/metrics/distance.py
       - ${code}/report/overlay.py
     params: [measurer.pelvis, measurer.femoral_head]
     outs: [results/sweeps]
@@ -149,8 +187,10 @@ stages:
       - results/scores
       - results/sweeps
       - ${code}/components/adequacy.py
-      - ${code}/evaluation
-      - ${code}/metrics
+      - ${code}/core
+      - ${code}/evaluation/adequacy.py
+      - ${code}/inference/card.py
+      - ${code}/metrics/significance.py
     params: [measurer, methods, study.kind]
     outs: [models/measurer.json, results/adequacy.json]
 
@@ -160,8 +200,12 @@ stages:
       - results/scores
       - results/trials
       - ${code}/components/compare.py
+      - ${code}/core
       - ${code}/evaluation
-      - ${code}/metrics
+      - ${code}/inference/card.py
+      - ${code}/metrics/significance.py
+      - ${code}/nets
+      - ${code}/settings/method.py
     params: [methods, baselines, tuning_workers]
     outs: [results/comparisons.json]
 
@@ -171,7 +215,12 @@ stages:
       - results/adequacy.json
       - results/sweeps
       - ${code}/components/clinical.py
+      - ${code}/anatomy
+      - ${code}/cohort/case.py
+      - ${code}/core
       - ${code}/evaluation
+      - ${code}/inference
+      - ${code}/measurement
       - ${code}/metrics
     outs: [results/clinical.json]
 
@@ -187,7 +236,16 @@ stages:
       - results/sweeps
       - results/trials
       - ${code}/components/report.py
+      - ${code}/anatomy
+      - ${code}/cohort
+      - ${code}/core
+      - ${code}/evaluation
+      - ${code}/inference
+      - ${code}/measurement
+      - ${code}/metrics
+      - ${code}/nets
       - ${code}/report
+      - ${code}/settings/method.py
     params:
       - params.yaml:
     outs:
@@ -202,7 +260,17 @@ stages:
       - models/measurer.json
       - reports/index.html
       - ${code}/components/register.py
+      - ${code}/anatomy
+      - ${code}/cohort
+      - ${code}/core
+      - ${code}/evaluation
+      - ${code}/inference
+      - ${code}/measurement
+      - ${code}/metrics
+      - ${code}/nets
+      - ${code}/report
       - ${code}/review
+      - ${code}/settings/method.py
     params:
       - params.yaml:
     outs:

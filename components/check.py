@@ -26,7 +26,7 @@ def run(settings: Settings, log: Run) -> None:
         "data": digest(table, *files),
         "split": fingerprint(folds),
         "test_set": digest(*files_of(study[is_test], table)),
-        "is_simulated": "true_alpha_deg" in study and "fault" in study,
+        "is_simulated": "true_alpha_deg" in study,  # real scans have no exact truth
     }
     write_json(layout.CHECKED, versions)
     log.log_metrics({"rows": len(study), "patients": len(folds)})

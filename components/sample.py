@@ -4,7 +4,7 @@ from functools import partial
 
 from coxa import layout
 from coxa.cohort.prepared import Prepared, load_masks
-from coxa.cohort.samples import write_samples
+from coxa.cohort.sampling import write_samples
 from coxa.settings.workflow import Settings
 from coxa.tracking import Run
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from coxa.errors import InputError
 
 if TYPE_CHECKING:
+    from coxa.core.scan import Scan
     from coxa.io.labels import read_labels
     from coxa.io.points import read_points
     from coxa.io.scans import read_scan
@@ -14,13 +15,12 @@ if TYPE_CHECKING:
     from coxa.measurement.measurer import Measurer
     from coxa.measurement.result import Result
     from coxa.metrics.segmentation import score
-    from coxa.scan import Scan
 
 # Imported on first use, so that `coxa --help` loads no numeric library.
 _HOMES = {
     "Measurer": "measurement.measurer",
     "Result": "measurement.result",
-    "Scan": "scan",
+    "Scan": "core.scan",
     "measure": "measurement.labelled",
     "read_labels": "io.labels",
     "read_points": "io.points",

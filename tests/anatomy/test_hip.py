@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import coxa
 from coxa.anatomy.head import Sphere, fit_head, sphere_through, wander
 from coxa.anatomy.references import head_from_points, ribbon
-from coxa.axes import Axes
+from coxa.core.axes import Axes
 from coxa.errors import UnmeasurableError
 
 

@@ -3,8 +3,10 @@ import copy
 import numpy as np
 import pytest
 import torch
+from files import write_image
 from torchvision.models import squeezenet1_1
 
+import coxa
 from coxa.anatomy.head import Sphere
 from coxa.cohort.samples import Samples
 from coxa.inference.canvas import Canvas
@@ -109,7 +111,7 @@ def test_patches_fold_and_unfold_as_pixel_shuffle_does():
     assert torch.equal(InPatches(torch.nn.Identity(), 2)(volume), volume)
 
 
-def test_a_trained_network_finds_squares_and_its_export_agrees(tmp_path):
+def test_a_trained_network_finds_squares_as_onnx_and_drafts_a_volume(tmp_path, coxa_command):
     samples = squares()
     learner = fit(SEGMENTER.changed({"epochs": 40}), samples, CPU, seed=0, held_out=0)
 
@@ -120,6 +122,13 @@ def test_a_trained_network_finds_squares_and_its_export_agrees(tmp_path):
     inputs = network_input(Canvas(image.shape, np.eye(2), SEGMENTER.size), ["echo"], image, {})
     assert np.array_equal(found, learner.network.eval()(torch.from_numpy(inputs))[0, 0] > 0)
     assert (found & (image > 0)).sum() / (found | (image > 0)).sum() > 0.8
+
+    volume = write_image(tmp_path / "a.nrrd", samples.pictures[:3, 0], spacing=(0.3, 0.3, 2))
+    command = ("draft", volume, "--network", tmp_path, "--out", tmp_path)
+    assert coxa_command(*command).status == 0
+    drafted = coxa.read_labels(tmp_path / "a.seg.nrrd", coxa.read_scan(volume))
+    assert np.array_equal(drafted["pelvis"][0], found)
+    assert "may hold corrections" in coxa_command(*command).err
 
 
 def test_neither_held_out_samples_nor_unlabelled_structures_teach_anything():

@@ -15,7 +15,7 @@ from scipy.spatial.transform import Rotation
 
 from coxa.anatomy.corner import find_corner
 from coxa.anatomy.islands import without_islands
-from coxa.arrays import Floats, Mask, points_of
+from coxa.core.arrays import Floats, Mask, points_of
 from coxa.errors import UnmeasurableError
 
 MIN_POINTS = 40

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 from coxa.errors import UnmeasurableError
 
 _BINS = 24

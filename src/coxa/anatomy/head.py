@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coxa.anatomy.islands import largest_component
-from coxa.arrays import Floats, Mask, bounding_box
+from coxa.core.arrays import Floats, Mask, bounding_box
 from coxa.errors import UnmeasurableError
 
 MIN_PIXELS = 30

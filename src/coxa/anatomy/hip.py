@@ -6,7 +6,7 @@ import numpy as np
 
 from coxa.anatomy.bone import Bone
 from coxa.anatomy.head import Sphere
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 from coxa.errors import UnmeasurableError
 
 DECENTRED_BELOW = 0.33  # Morin's limit for d/D

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from coxa.arrays import Floats, Mask, bounding_box
+from coxa.core.arrays import Floats, Mask, bounding_box
 
 _LINK = 0.22  # of the points' median distance from their middle; about 1.5 mm in a pelvis
 _REACH = 30  # links

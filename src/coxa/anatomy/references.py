@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from coxa.anatomy.head import Sphere, sphere_through
-from coxa.arrays import Floats, Mask, bounding_box, middle_depths
+from coxa.core.arrays import Floats, Mask, bounding_box, middle_depths
 
 
 def ribbon(contour: Mask, grid: Floats, thickness: float) -> Mask:

@@ -11,7 +11,7 @@ from numpy.polynomial import polynomial
 
 from coxa.anatomy.hip import angle_deg
 from coxa.anatomy.islands import largest_component
-from coxa.arrays import Floats, Mask, middle_depths, points_of
+from coxa.core.arrays import Floats, Mask, middle_depths, points_of
 from coxa.errors import UnmeasurableError
 
 _DEGREES = (3, 2)  # along x and along z

@@ -5,8 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coxa.arrays import Array
-from coxa.axes import Axes
+from coxa.core.arrays import Array
+from coxa.core.axes import Axes
+from coxa.core.scan import Scan
+from coxa.core.structures import HIP_LANDMARKS
 from coxa.errors import InputError
 from coxa.io.files import digest
 from coxa.io.formats import IMAGE_SUFFIXES, stem_of, with_companions
@@ -19,8 +21,6 @@ from coxa.lineage import code_hash, fingerprint
 from coxa.measurement.batch import OVERLAY, SEGMENTATION, ResultsFolder
 from coxa.measurement.labelled import Geometry, read_labelled
 from coxa.measurement.result import Reading
-from coxa.scan import Scan
-from coxa.structures import HIP_LANDMARKS
 
 if TYPE_CHECKING:
     from coxa.measurement.measurer import Measurer

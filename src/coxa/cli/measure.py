@@ -111,7 +111,7 @@ def draft(
     axes: options.Axes = "xyz",
 ) -> None:
     """Draft labels to correct in 3D Slicer, by running a 2D U-Net slice by slice."""
-    from coxa.axes import Axes
+    from coxa.core.axes import Axes
     from coxa.inference.network import Network
     from coxa.io.formats import stem_of
     from coxa.io.nrrd import write_segmentation

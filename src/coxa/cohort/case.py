@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from coxa.anatomy.head import Sphere
-from coxa.arrays import Array, Floats, Mask
-from coxa.scan import Scan
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.scan import Scan
 
 _USUAL_DEPTH_MM = 50.0
 

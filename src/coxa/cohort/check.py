@@ -8,10 +8,10 @@ import pandas as pd
 
 from coxa.cohort.sources import Row, Sources, rows_of
 from coxa.cohort.split import assign_folds
+from coxa.core.scan import Kind
 from coxa.errors import InputError
 from coxa.io.study import FILE_COLUMNS, Problem, parse_study
 from coxa.progress import track
-from coxa.scan import Kind
 from coxa.settings.workflow import Split, Study
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coxa.arrays import Mask
 from coxa.cohort.case import Case, pack_masks, unpack_masks
+from coxa.core.arrays import Mask
 from coxa.io.records import read_records
 from coxa.progress import track
 

@@ -9,16 +9,16 @@ import pandas as pd
 
 from coxa.anatomy.head import Sphere, fit_head
 from coxa.anatomy.references import head_from_points, ribbon
-from coxa.arrays import Floats, Mask
-from coxa.axes import Axes
 from coxa.cohort.case import Case
+from coxa.core.arrays import Floats, Mask
+from coxa.core.axes import Axes
+from coxa.core.scan import Scan
+from coxa.core.structures import FEMORAL_HEAD, MASK_VALUES, PELVIS, canonical_name
 from coxa.errors import InputError, UnmeasurableError
 from coxa.io.labels import read_labels
 from coxa.io.points import holds_points, is_markups, read_points
 from coxa.io.scans import read_scan
-from coxa.scan import Scan
 from coxa.settings.workflow import Study
-from coxa.structures import FEMORAL_HEAD, MASK_VALUES, PELVIS, canonical_name
 
 Row = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
 from coxa.inference.card import CRITERIA
 from coxa.metrics.significance import auc, bootstrap_ci95
 

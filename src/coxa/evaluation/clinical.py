@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coxa.arrays import Array
+from coxa.core.arrays import Array
 from coxa.errors import UnmeasurableError
 from coxa.evaluation.sweeps import BY_THESIS
 from coxa.measurement.result import MEASURES

@@ -9,17 +9,17 @@ import pandas as pd
 
 from coxa.anatomy.head import Sphere, fit_head
 from coxa.anatomy.references import ribbon
-from coxa.arrays import Mask
 from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared
-from coxa.cohort.samples import PredictedMasks, adequate_slices
+from coxa.cohort.sampling import PredictedMasks, adequate_slices
+from coxa.core.arrays import Mask
+from coxa.core.structures import FEMORAL_HEAD, PELVIS
 from coxa.errors import InputError, UnmeasurableError
 from coxa.evaluation.sweeps import adequate_test_sweeps
 from coxa.inference.canvas import Canvas
 from coxa.inference.handcrafted import find_bone
 from coxa.inference.network import Network
 from coxa.metrics.segmentation import score
-from coxa.structures import FEMORAL_HEAD, PELVIS
 
 Row = dict[str, Any]
 

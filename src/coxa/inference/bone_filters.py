@@ -6,7 +6,7 @@ Sizes are shares of the picture's depth, about 40 mm in a hip scan, so they need
 import numpy as np
 from scipy import fft, ndimage
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 
 _WAVELENGTHS = (0.05, 0.09, 0.16)
 _BANDWIDTH = 0.5  # of each log-Gabor filter, as the ratio of its SD to its centre frequency

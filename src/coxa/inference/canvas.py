@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coxa.anatomy.head import Sphere
-from coxa.arrays import Array, Floats, Mask, bounding_box
+from coxa.core.arrays import Array, Floats, Mask, bounding_box
 
 
 class Canvas:

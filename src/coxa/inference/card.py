@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from coxa.core.scan import Kind
 from coxa.errors import InputError
 from coxa.io.files import write_json
 from coxa.io.guards import read_text, reading
-from coxa.scan import Kind
 
 FORMAT = 1
 NETWORK_FILE = "model.onnx"

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
 from coxa.inference.bone_filters import phase_symmetry, shadow, smooth
 from coxa.inference.canvas import Canvas
 from coxa.inference.inputs import echo_on

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
 from coxa.inference.canvas import Canvas
 
 _WHITE_PERCENTILE = 99.5

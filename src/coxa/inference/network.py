@@ -8,13 +8,13 @@ import numpy as np
 
 from coxa.anatomy.head import Sphere
 from coxa.anatomy.islands import largest_component
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.structures import FEMORAL_HEAD
 from coxa.inference.canvas import Canvas
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard
 from coxa.inference.inputs import network_input
 from coxa.inference.slice_rule import slice_rule_score
 from coxa.io.guards import reading
-from coxa.structures import FEMORAL_HEAD
 
 _BATCH = 8
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
 
 SPAN_MM = 5.0
 MARGIN_MM = 2.0

@@ -8,7 +8,7 @@ from pydicom import uid
 from pydicom.dataset import Dataset
 from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder, iter_pixels
 
-from coxa.arrays import Array
+from coxa.core.arrays import Array
 from coxa.errors import InputError
 from coxa.io.dicom_geometry import frame_count, frame_time_ms, locate
 from coxa.io.guards import check_size, reading

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydicom.dataset import Dataset
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 from coxa.errors import InputError
 from coxa.io.raster import affine_from
 

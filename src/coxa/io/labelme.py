@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import canonical_name
 from coxa.errors import InputError
 from coxa.io.guards import read_text, reading
-from coxa.scan import Scan
-from coxa.structures import canonical_name
 
 _POINT_KINDS = ("point", "points")
 _LINE_WIDTH_PX = 3

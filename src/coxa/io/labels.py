@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from coxa.arrays import Array, Floats, Mask, bounding_box, transform
+from coxa.core.arrays import Array, Floats, Mask, bounding_box, transform
+from coxa.core.scan import Scan
+from coxa.core.structures import MASK_VALUES, canonical_name
 from coxa.errors import InputError
 from coxa.io.formats import read_raster
 from coxa.io.labelme import read_labelme_masks
 from coxa.io.raster import Raster
-from coxa.scan import Scan
-from coxa.structures import MASK_VALUES, canonical_name
 
 LabelMap = Mapping[int, str]
 

@@ -21,7 +21,8 @@ def read_metaimage(path: Path) -> Raster:
     if dims not in (2, 3):
         raise InputError(f"{path}: has {dims} dimensions; expected 2 or 3. Export one volume.")
     slices = size[2] if dims == 3 else 1
-    check_size(path, [*size, reader.GetNumberOfComponents()], slices)
+    component_bytes = SimpleITK.Image([1, 1], reader.GetPixelID()).GetSizeOfPixelComponent()
+    check_size(path, size, slices, component_bytes * reader.GetNumberOfComponents())
 
     array = SimpleITK.GetArrayFromImage(reader.Execute())
     is_sequence = any(key.startswith("Seq_Frame") for key in reader.GetMetaDataKeys())

@@ -9,13 +9,13 @@ from typing import Any
 import nrrd
 import numpy as np
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import COLOURS, MASK_VALUES
 from coxa.errors import InputError
 from coxa.io.files import whole_file
 from coxa.io.guards import check_size
 from coxa.io.raster import RAS_TO_LPS, Raster, affine_from
-from coxa.scan import Scan
-from coxa.structures import COLOURS, MASK_VALUES
 
 _SPATIAL_KINDS = {"domain", "space", "???", "none"}
 _MM_PER_UNIT = {"mm": 1.0, "": 1.0, "cm": 10.0, "m": 1000.0, "um": 1e-3, "microns": 1e-3}
@@ -32,7 +32,7 @@ def read_nrrd(path: Path) -> Raster:
     with path.open("rb") as file:
         header = nrrd.read_header(file)
         sizes = header["sizes"].tolist()
-        check_size(path, sizes, frames=sizes[-1] if len(sizes) > 2 else 1)
+        check_size(path, sizes, sizes[-1] if len(sizes) > 2 else 1, _voxel_bytes(header["type"]))
         array = nrrd.read_data(header, file, str(path))
 
     kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(sizes))]
@@ -62,6 +62,11 @@ def read_nrrd(path: Path) -> Raster:
     affine = _affine(path, header, steps[spatial]) if placed.any() else None
     is_volume &= header.get("coxa_kind") != "frames"
     return Raster(array.reshape(shape), is_volume, affine, segments=segments)
+
+
+def _voxel_bytes(type_name: str) -> int:
+    spellings = {8: "double|64|long", 2: "short|16", 1: "char|8"}
+    return next((size for size, words in spellings.items() if re.search(words, type_name)), 4)
 
 
 def _steps(header: Mapping[str, Any]) -> Floats:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from coxa.arrays import Mask, transform
+from coxa.core.arrays import Mask, transform
+from coxa.core.scan import Scan
 from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster, stem_of
 from coxa.io.guards import check_size
 from coxa.io.labels import LabelMap, masks_on
 from coxa.io.raster import Raster
 from coxa.io.scans import Spacing, scan_of
-from coxa.scan import Scan
 
 Masks = dict[str, Mask]
 

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
-from coxa.arrays import Array
+from coxa.core.arrays import Array
 from coxa.errors import InputError
 from coxa.io.files import whole_file
 from coxa.io.guards import check_size

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from coxa.arrays import Array, Floats
+from coxa.core.arrays import Array, Floats
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 

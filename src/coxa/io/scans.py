@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
+from coxa.core.scan import Scan
 from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster
 from coxa.io.raster import Raster, to_grey
 from coxa.io.tables import parse_number
-from coxa.scan import Scan
 
 Spacing = float | Sequence[float | None]
 

@@ -39,6 +39,8 @@ def column_key(heading: str) -> str:
 
 def read_table(path: Path, needed: Sequence[str]) -> Table:
     """Read CSV or Excel. The header is the first row that names every needed column."""
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: is not a format that coxa reads. Save it as .xlsx or as CSV.")
     keys = {column_key(name) for name in needed}
     best: list[str] = []
     with reading(path, "a table"):

@@ -2,16 +2,16 @@
 
 import hashlib
 import itertools
-import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from coxa.errors import InputError
-from coxa.io.files import digest, write_json
+from coxa.io.files import digest, read_json, write_json
 from coxa.io.formats import stem_of
-from coxa.io.guards import read_text, reading
+from coxa.io.guards import reading
 from coxa.io.tables import write_csv
 from coxa.measurement.result import Result
 
@@ -34,17 +34,20 @@ class ResultsFolder:
         if (folder / _TABLE).exists() and not self._records.is_dir():
             raise InputError(f"{folder / _TABLE}: was not written by coxa. Name another folder.")
         self._records.mkdir(parents=True, exist_ok=True)
+        self._names_by_source = defaultdict(list)
+        for name, record in self._all():
+            self._names_by_source[record["source"]].append(name)
+        self._last_number: dict[str, int] = {}
 
     def claim(self, scan: str) -> str:
         """Return the name of a scan's outputs: its own, with a number if that is taken."""
-        stem, source = stem_of(Path(scan)), _source_of(scan)
-        for name in itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2))):
-            record = self._read(name)
-            if record is None and not any(
-                self.path(name, s).exists() for s in (SEGMENTATION, OVERLAY)
-            ):
-                break
-            if record and record["source"] == source and not self._was_edited(name, record):
+        for name in self._names_by_source[_source_of(scan)]:
+            if not self._was_edited(name):
+                return name
+        stem = stem_of(Path(scan)).lstrip(".") or "scan"
+        for number in itertools.count(self._last_number.get(stem, 1)):
+            name, self._last_number[stem] = stem if number == 1 else f"{stem}-{number}", number
+            if not any(path.exists() for path in (self._record(name), *self._outputs(name))):
                 break
         return name
 
@@ -53,39 +56,46 @@ class ResultsFolder:
 
     def finished(self, name: str, job: str) -> dict[str, Any] | None:
         """Return a scan's line of results, if the same job has already written all its outputs."""
-        record = self._read(name) or {}
-        is_whole = all(self.path(name, suffix).exists() for suffix in (SEGMENTATION, OVERLAY))
+        record = self._read(name)
+        is_whole = all(path.exists() for path in self._outputs(name))
         return record["line"] if is_whole and record.get("job") == job else None
 
     def begin(self, name: str, scan: str) -> None:
         """Mark a name as this scan's and unfinished, before its outputs are written."""
-        write_json(self._records / f"{name}.json", {"format": FORMAT, "source": _source_of(scan)})
+        write_json(self._record(name), {"format": FORMAT, "source": _source_of(scan)})
+        self._names_by_source[_source_of(scan)].append(name)
 
     def finish(self, name: str, job: str, line: dict[str, Any]) -> None:
-        record = (self._read(name) or {}) | {"job": job, "line": line, "masks": self._digest(name)}
-        write_json(self._records / f"{name}.json", record)
+        ending = {"job": job, "line": line, "masks": self._digest(name)}
+        write_json(self._record(name), self._read(name) | ending)
 
     def write_table(self) -> None:
         """List every scan that the folder holds, those of earlier batches too."""
-        write_csv(self._folder / _TABLE, _COLUMNS, self._rows())
+        rows = (
+            result | {"scan": line["scan"], "name": name, "reasons": " | ".join(result["reasons"])}
+            for name, record in self._all()
+            if (line := record.get("line"))
+            for result in line["results"]
+        )
+        write_csv(self._folder / _TABLE, _COLUMNS, rows)
 
-    def _rows(self) -> Iterator[dict[str, Any]]:
-        for name in sorted(path.stem for path in self._records.glob("[!.]*.json")):
-            line = (self._read(name) or {}).get("line", {"results": []})
-            for result in line["results"]:
-                yield result | {
-                    "scan": line["scan"],
-                    "name": name,
-                    "reasons": " | ".join(result["reasons"]),
-                }
+    def _outputs(self, name: str) -> list[Path]:
+        return [self.path(name, suffix) for suffix in (SEGMENTATION, OVERLAY)]
 
-    def _read(self, name: str) -> dict[str, Any] | None:
-        path = self._records / f"{name}.json"
-        with reading(path, "a record of results"):
-            return json.loads(read_text(path)) if path.exists() else None
+    def _record(self, name: str) -> Path:
+        return self._records / f"{name}.json"
 
-    def _was_edited(self, name: str, record: dict[str, Any]) -> bool:
-        return "masks" in record and self._digest(name) not in (None, record["masks"])
+    def _all(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        names = sorted(path.stem for path in self._records.glob("[!.]*.json"))
+        return ((name, self._read(name)) for name in names)
+
+    def _read(self, name: str) -> dict[str, Any]:
+        with reading(self._record(name), "a record of results"):
+            return read_json(self._record(name)) if self._record(name).exists() else {}
+
+    def _was_edited(self, name: str) -> bool:
+        written = self._read(name).get("masks")
+        return written is not None and self._digest(name) not in (None, written)
 
     def _digest(self, name: str) -> str | None:
         path = self.path(name, SEGMENTATION)

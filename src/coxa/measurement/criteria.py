@@ -11,9 +11,9 @@ import numpy as np
 
 from coxa.anatomy.bone import Bone
 from coxa.anatomy.head import Sphere, wander
-from coxa.arrays import Array, Floats, Mask, bounding_box
+from coxa.core.arrays import Array, Floats, Mask, bounding_box
+from coxa.core.structures import FEMORAL_HEAD, PELVIS
 from coxa.measurement.findings import Findings
-from coxa.structures import FEMORAL_HEAD, PELVIS
 
 _WIDTH = (0.6, 1.6)  # of the bone across the sweep: bad, and good
 _ROOF_LENGTH = 1.2  # in a usual hip

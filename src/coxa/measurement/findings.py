@@ -10,10 +10,10 @@ from coxa.anatomy.head import Sphere, fit_head
 from coxa.anatomy.hip import beta_deg, coverage_percent, is_decentred, orient
 from coxa.anatomy.islands import largest_component
 from coxa.anatomy.thesis import measure_by_thesis
-from coxa.arrays import Floats, Mask, points_of
+from coxa.core.arrays import Floats, Mask, points_of
+from coxa.core.structures import FEMORAL_HEAD, LABRUM, PELVIS
 from coxa.errors import UnmeasurableError
 from coxa.measurement.result import Result, Sketch
-from coxa.structures import FEMORAL_HEAD, LABRUM, PELVIS
 
 NO_SPACING = "no rim radius: the pixel spacing is unknown; give it with --spacing"
 

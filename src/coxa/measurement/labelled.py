@@ -6,15 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import HIP_LANDMARKS, canonical_name
 from coxa.errors import InputError
 from coxa.measurement.criteria import adequacy_of, judge
 from coxa.measurement.findings import find, find_by_thesis
 from coxa.measurement.landmarks import find_by_landmarks
 from coxa.measurement.result import Reading, Result
 from coxa.measurement.views import check_age, views
-from coxa.scan import Scan
-from coxa.structures import HIP_LANDMARKS, canonical_name
 
 Geometry = Literal["robust", "thesis"]
 

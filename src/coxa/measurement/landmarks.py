@@ -7,10 +7,10 @@ import numpy as np
 from coxa.anatomy.bone import ALPHA_RANGE_DEG
 from coxa.anatomy.head import fit_head
 from coxa.anatomy.hip import DECENTRED_BELOW, angle_deg, coverage_percent, covered_share
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
+from coxa.core.structures import FEMORAL_HEAD
 from coxa.errors import UnmeasurableError
 from coxa.measurement.findings import Findings, structure
-from coxa.structures import FEMORAL_HEAD
 
 
 def find_by_landmarks(

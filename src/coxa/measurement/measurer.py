@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import FEMORAL_HEAD
 from coxa.errors import InputError
 from coxa.inference.card import CRITERIA, MEASURER_CARD, MeasurerCard
 from coxa.inference.network import Network
@@ -19,8 +21,6 @@ from coxa.measurement.plausibility import implausibility
 from coxa.measurement.result import Reading, Result, Sketch
 from coxa.measurement.views import check_age, views
 from coxa.mlflow_client import download_measurer
-from coxa.scan import Scan
-from coxa.structures import FEMORAL_HEAD
 
 _CLEARLY_UNMET = 0.5
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from coxa.anatomy.head import Sphere
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
 
 MEASURES = ("alpha_deg", "fhc_percent", "ocr_mm")
 

@@ -2,8 +2,8 @@
 
 from types import EllipsisType
 
+from coxa.core.scan import Scan
 from coxa.errors import InputError
-from coxa.scan import Scan
 
 
 def views(scan: Scan) -> list[tuple[int | None, int | EllipsisType]]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 from coxa.metrics.icc import FORMS, icc
 
 Interval = tuple[float, float]

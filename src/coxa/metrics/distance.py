@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
 
 
 def boundary(mask: Mask) -> Mask:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 from coxa.errors import UnmeasurableError
 
 # Shrout and Fleiss call these (1,1), (2,1), (3,1), (1,k), (2,k) and (3,k).

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import ndimage
 
-from coxa.arrays import Floats, Mask, bounding_box, middle_depths
+from coxa.core.arrays import Floats, Mask, bounding_box, middle_depths
 from coxa.errors import InputError
 from coxa.metrics.distance import directed_distances
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from coxa.arrays import Array, Floats
+from coxa.core.arrays import Array, Floats
 
 _RESAMPLES = 1000
 

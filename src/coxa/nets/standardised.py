@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 
 _LEAST_SPREAD = 0.02
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from PIL import Image
 
+from coxa.core.structures import FEMORAL_HEAD, PELVIS
 from coxa.evaluation.scoring import PELVIS_SLICES, WHOLE_HEAD
 from coxa.report import paper, plots
 from coxa.report.blocks import Chapter, Figure, Table, cell, p_value, with_interval
 from coxa.report.outcome import Outcome
-from coxa.structures import FEMORAL_HEAD, PELVIS
 
 _LABELS = {
     "dice": "Dice",

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import COLOURS
 from coxa.measurement.result import Reading, Result, Sketch
 from coxa.metrics.distance import boundary
-from coxa.scan import Scan
-from coxa.structures import COLOURS
 
 _WIDTH = 640
 _MAX_PANELS = 24

@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
 
 _INK, _GREY = "#1f6f8b", "#777777"
 

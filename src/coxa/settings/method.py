@@ -14,10 +14,10 @@ from pydantic import (
     model_validator,
 )
 
+from coxa.core.structures import MASK_VALUES
 from coxa.inference.card import Channel, NetworkCard, Size, Structure, Task
 from coxa.nets import Architecture, parse_architecture
 from coxa.settings.section import Section
-from coxa.structures import MASK_VALUES
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 

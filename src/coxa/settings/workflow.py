@@ -5,14 +5,14 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from coxa.axes import Axes
+from coxa.core.axes import Axes
+from coxa.core.scan import Kind
+from coxa.core.structures import FEMORAL_HEAD, PELVIS
 from coxa.inference.card import CRITERIA, Name
-from coxa.scan import Kind
 from coxa.settings.cluster import Cluster
 from coxa.settings.cohort import Cohort
 from coxa.settings.method import Method
 from coxa.settings.section import Section
-from coxa.structures import FEMORAL_HEAD, PELVIS
 
 Baseline = Literal["shadow_peak", "shadow_peak_prior", "csps", "csps_prior", "mean_sphere"]
 

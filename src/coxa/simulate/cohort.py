@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from coxa.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import FEMORAL_HEAD
 from coxa.io.files import new_folder
 from coxa.io.nrrd import write_segmentation, write_volume
 from coxa.io.pictures import write_picture
 from coxa.io.points import write_points
 from coxa.io.tables import write_csv
 from coxa.progress import track
-from coxa.scan import Scan
 from coxa.settings.cohort import Cohort
 from coxa.simulate.echo import draw_scanner, render
 from coxa.simulate.hip import Hip, draw_hip
 from coxa.simulate.probe import FAULTS, Field, Pose, leave_plane, place_probe, settle, spoil
 from coxa.simulate.tissue import Body
-from coxa.structures import FEMORAL_HEAD
 
 _VOLUME_EXTENT_MM = (42.0, 35.0, 28.0)
 _FRAME_SIZE = (512, 384, 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage, signal
 
-from coxa.arrays import Array, Floats
+from coxa.core.arrays import Array, Floats
 from coxa.simulate.probe import Field
 from coxa.simulate.tissue import Tissue
 

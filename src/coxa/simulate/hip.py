@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 
 RIBBON_MM = 1.4
 

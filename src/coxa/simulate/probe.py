@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from coxa.arrays import Floats
+from coxa.core.arrays import Floats
 from coxa.simulate.hip import Hip
 
 # The four causes of section 5.1 of the thesis.

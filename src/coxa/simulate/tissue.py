@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from coxa.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.structures import FEMORAL_HEAD, ISCHIUM, LABRUM, PELVIS
 from coxa.simulate.hip import RIBBON_MM, Hip
 from coxa.simulate.probe import Field, Pose
-from coxa.structures import FEMORAL_HEAD, ISCHIUM, LABRUM, PELVIS
 
 _FIBRE_TABLE = (96, 512, 256)  # along w, through the layers, along u
 _FIBRE_STEP_MM = 0.3

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.optim import lr_scheduler
 from torch.utils.data import DataLoader
 
-from coxa.arrays import Mask
 from coxa.cohort.samples import Samples
+from coxa.core.arrays import Mask
 from coxa.nets.losses import LOSSES, Loss, dice
 from coxa.nets.standardised import Standardised
 from coxa.training.batches import Batch, Batches

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from coxa.arrays import Array, Floats
+from coxa.core.arrays import Array, Floats
 from coxa.errors import InputError
 
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from coxa.arrays import Array, Floats, transform
-from coxa.axes import Axes
+from coxa.core.arrays import Array, Floats, transform
+from coxa.core.axes import Axes
 from coxa.errors import InputError
 
 Kind = Literal["volume", "frames"]
