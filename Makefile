@@ -19,6 +19,7 @@ lint: .venv/installed
 
 bench: .venv/installed  ## Time coxa beside its baselines
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/measuring.py
 
 ENGINE ?= docker
 COMMIT = $(shell git describe --always --dirty --abbrev=40 --exclude='*')

@@ -11,6 +11,8 @@ from coxa.anatomy.head import Sphere, fit_head, sphere_through, wander
 from coxa.anatomy.references import head_from_points, ribbon
 from coxa.core.axes import Axes
 from coxa.errors import UnmeasurableError
+from coxa.measurement.findings import find
+from coxa.measurement.plausibility import implausibility
 
 
 def scan_of(phantom):
@@ -115,6 +117,25 @@ def test_a_hopeless_mask_gives_null_with_a_reason(draw, kind):
 
     assert (result.status, result.alpha_deg, result.graf_type) == ("failed", None, None)
     assert "pelvis" in result.reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "scale", "cause"),
+    [
+        (lambda mask: mask, 1, None),
+        (lambda mask: mask[::-1], 1, "along the probe"),
+        (lambda mask: mask, 3, "not an infant's"),
+        (lambda mask: mask | np.roll(mask, 130, axis=0) * (np.arange(420) < 130), 1, "separate"),
+    ],
+    ids=["sound", "upside down", "too large", "in pieces"],
+)
+def test_a_finding_that_no_hip_could_give_is_objected_to(spoil, scale, cause):
+    phantom = phantoms.hip(spacing=(0.1, 0.1))
+    masks = {"pelvis": spoil(phantom.pelvis), "femoral_head": spoil(phantom.head)}
+
+    objection = implausibility(find(masks, phantom.grid * scale, True), True)
+
+    assert objection is None if cause is None else cause in objection
 
 
 def test_a_missing_head_nulls_only_coverage():

@@ -194,7 +194,9 @@ def test_lossless_compression_changes_nothing(tmp_path, syntax):
 
 
 def test_lossless_jpeg_changes_nothing(tmp_path):
-    SimpleITK.WriteImage(SimpleITK.GetImageFromArray(FRAME), tmp_path / "a.dcm", True, compressor="JPEG")
+    SimpleITK.WriteImage(
+        SimpleITK.GetImageFromArray(FRAME), tmp_path / "a.dcm", True, compressor="JPEG"
+    )
 
     assert pydicom.dcmread(tmp_path / "a.dcm").file_meta.TransferSyntaxUID == uid.JPEGLosslessSV1
     assert np.array_equal(coxa.read_scan(tmp_path / "a.dcm").array[0], FRAME)

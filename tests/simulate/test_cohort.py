@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 import coxa
+from coxa.anatomy.head import sphere_through
 from coxa.measurement.criteria import judge
 from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
@@ -28,6 +29,14 @@ def test_the_truth_agrees_with_measuring_the_labels(kind):
             assert getattr(result, name) == pytest.approx(sweep.row[f"true_{name}"], abs=limit), (
                 name
             )
+
+
+def test_key_points_give_the_true_head_even_when_it_is_cut():
+    cohort = Cohort(exams=2, sweeps=4, doubtful=0.5, inadequate=0.5, voxel_mm=0.9)
+
+    for sweep in (sweep for infant in range(3) for sweep in simulate_infant(cohort, 0, infant)):
+        radius = sphere_through(sweep.head_points).radius
+        assert radius == pytest.approx(sweep.row["true_head_radius_mm"])
 
 
 def test_each_fault_is_named_by_the_criteria_with_advice():

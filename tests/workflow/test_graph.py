@@ -31,6 +31,8 @@ def test_a_stage_lists_all_the_code_that_its_result_depends_on(imports, name):
         module = waiting.pop()
         if module not in (*used, *PLUMBING.split()):
             used.add(module)
-            waiting += [found[5:] for found in imports.find_modules_directly_imported_by(f"coxa.{module}")]
+            waiting += [
+                found[5:] for found in imports.find_modules_directly_imported_by(f"coxa.{module}")
+            ]
 
     assert sorted(module for module in used if not f"{module}.".startswith(listed)) == []

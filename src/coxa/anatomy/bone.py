@@ -45,6 +45,7 @@ class Bone:
             negative on the ilium.
         area: Of the surface; in a frame, its length.
         roughness: The RMS distance of the surface from the fit, over the bone's size.
+        stray_share: How much of the mask was left out as islands.
     """
 
     corner: Floats
@@ -57,6 +58,7 @@ class Bone:
     arc_length: Floats
     area: float
     roughness: float
+    stray_share: float
 
     def at(self, u: float, v: float) -> Floats:
         """Return a point of the central section."""
@@ -168,6 +170,8 @@ def fit_bone(mask: Mask, grid: Floats) -> Bone:
     if len(voxels) < MIN_POINTS:
         raise UnmeasurableError(f"the pelvis mask has only {len(voxels)} pixels")
     points = without_islands(_sample(voxels, _MAX_FIT_POINTS) @ grid.T)
+    if len(points) < MIN_POINTS:
+        raise UnmeasurableError("the pelvis mask is only scattered specks")
     centre = points.mean(axis=0)
     size = float(np.sqrt(points.var(axis=0).sum()))
     points = (points - centre) / size
@@ -209,6 +213,7 @@ def fit_bone(mask: Mask, grid: Floats) -> Bone:
         arc_length=arc_length * size,
         area=len(surface) * _CELL * size * (step_along_rim if mask.ndim == 3 else 1),
         roughness=roughness,
+        stray_share=1 - len(points) / min(len(voxels), _MAX_FIT_POINTS),
     )
 
 

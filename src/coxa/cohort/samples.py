@@ -32,5 +32,3 @@ class Samples:
     def load(cls, folder: Path) -> "Samples":
         """Map the arrays from disk, so that a cohort larger than memory still trains."""
         return cls(*(np.load(folder / f"{field.name}.npy", mmap_mode="c") for field in fields(cls)))
-
-

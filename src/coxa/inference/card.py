@@ -20,6 +20,7 @@ CRITERIA = "criteria"  # the adequacy method that needs no network
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 Task = Literal["segment", "sphere", "adequacy", "slices"]
 Structure = Literal["pelvis", "femoral_head", "ischium", "labrum"]
+Cutoffs = dict[Structure, Annotated[float, Field(gt=0, lt=1)]]  # by default a half
 Channel = Literal[
     "echo", "echo_before", "echo_after", "phase_symmetry", "shadow", "pelvis", "femoral_head"
 ]
@@ -57,6 +58,7 @@ class NetworkCard(_Card):
     size: Size
     channels: tuple[Channel, ...]
     structures: tuple[Structure, ...] = ()
+    cutoffs: Cutoffs = {}
 
 
 class MeasurerCard(_Card):

@@ -45,7 +45,7 @@ class Network:
         canvas, probabilities = self._run(image, grid, {})
         masks: dict[str, Mask] = {}
         for index, name in enumerate(self.card.structures):
-            found = probabilities[:, index]
+            found = probabilities[:, index] * (0.5 / self.card.cutoffs.get(name, 0.5))
             if name == FEMORAL_HEAD:  # there is only one
                 found = np.stack([_largest_blob(sample) for sample in found])
             masks[name] = canvas.enlarge(found).reshape(image.shape)

@@ -62,7 +62,9 @@ def read_dicom(path: Path) -> Raster:
     if len(pixels) != frames:
         raise InputError(f"{path}: holds {len(pixels)} of its {frames} frames. Export it again.")
     array = np.stack([pixels[index] for index in layout.order])
-    return Raster(array, layout.is_volume, layout.affine, frame_time_ms(first), has_scale=layout.has_scale)
+    return Raster(
+        array, layout.is_volume, layout.affine, frame_time_ms(first), has_scale=layout.has_scale
+    )
 
 
 def _dicom_files(folder: Path) -> list[Path]:

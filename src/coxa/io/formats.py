@@ -56,6 +56,9 @@ def read_raster(path: Path, as_labels: bool = False) -> Raster:
         )
     if not is_sound:
         raise InputError(f"{path}: its spacing or orientation is impossible. Export it again.")
-    if raster.array.dtype.kind not in "buif" or not np.isfinite([raster.array.min(), raster.array.max()]).all():
+    if (
+        raster.array.dtype.kind not in "buif"
+        or not np.isfinite([raster.array.min(), raster.array.max()]).all()
+    ):
         raise InputError(f"{path}: holds values that are not real numbers. Export it again.")
     return raster

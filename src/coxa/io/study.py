@@ -124,10 +124,12 @@ def _leaks(study: pd.DataFrame) -> list[Problem]:
                 fault = f"patient {patient} is in more than one {column} ({found}); choose one."
                 problems.append((cells.index[0], fault))
     identifiers = study["patient_id"].dropna()
-    for _, spellings in identifiers.groupby(identifiers.map(str.casefold)):
+    for _, spellings in identifiers.groupby(
+        identifiers.map(lambda name: name.casefold().removesuffix(".0"))
+    ):
         if spellings.nunique() > 1:
             found = " and ".join(spellings.unique())
-            fault = f"patients {found} differ only in letter case; spell one patient one way."
+            fault = f"patients {found} look like one patient; spell each patient one way."
             problems.append((spellings.index[0], fault))
     return problems
 

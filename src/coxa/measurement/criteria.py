@@ -136,6 +136,8 @@ def _bone_extent(bone: Bone, radius: float) -> Criterion:
     if len(bone.corner) == 3:
         width = bone.area / float(np.ptp(bone.arc_length))
         score = min(score, _grade(width / radius, *_WIDTH))
+    else:
+        score = min(score, _grade(bone.ilium_length / radius, 0.4, 1.1))
     return _little_bone(score)
 
 

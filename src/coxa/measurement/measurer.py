@@ -23,6 +23,7 @@ from coxa.measurement.views import check_age, views
 from coxa.mlflow_client import download_measurer
 
 _CLEARLY_UNMET = 0.5
+_USUAL_CAUSES = "check that the view is coronal, with the cranial end on the left or --axes set"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,24 +52,14 @@ class Examiner:
         self._networks = {name: Network(folder / name) for name in set(segmenters.values())}
 
     def __call__(self, image: Array, grid: Floats, is_calibrated: bool) -> Examination:
-        seen = self._judge(self._segment(image, grid), grid, is_calibrated)
-        if seen.objection and image.ndim == 2:  # some clinics show the cranial end on the right
-            mirrored = self._segment(image[:, ::-1], grid)
-            masks = {name: mask[:, ::-1] for name, mask in mirrored.items()}
-            seen = max(
-                seen, self._judge(masks, grid, is_calibrated), key=lambda view: view.adequacy
-            )
-        return seen
-
-    def _segment(self, image: Array, grid: Floats) -> dict[str, Mask]:
         outputs = {name: network.segment(image, grid) for name, network in self._networks.items()}
-        return {structure: outputs[name][structure] for structure, name in self._segmenters.items()}
-
-    def _judge(self, masks: dict[str, Mask], grid: Floats, is_calibrated: bool) -> Examination:
+        masks = {
+            structure: outputs[name][structure] for structure, name in self._segmenters.items()
+        }
         found = find(masks, grid, is_calibrated)
         objection = implausibility(found, is_calibrated)
         if found.bone is None or (found.head is None and FEMORAL_HEAD in masks):
-            objection = found.reasons[0]
+            objection = f"{found.reasons[0]}; {_USUAL_CAUSES}"
         return Examination(masks, found, judge(found, masks, grid), objection)
 
 

@@ -12,6 +12,7 @@ from coxa.measurement.findings import Findings
 _HEAD_RADIUS_MM = (4.0, 16.0)
 _MAX_TILT_DEG = 25.0
 _MAX_ALPHA_DEG = 85.0
+_MAX_STRAY_SHARE = 0.2
 _ROOF_CLEARANCE = (0.7, 1.8)  # from the roof's line to the head's centre, in radii
 _MAX_RIM_TO_HEAD = 2.4  # radii
 _MAX_OFF_CENTRE = 1.0  # radii, along the rim
@@ -26,6 +27,8 @@ def implausibility(found: Findings, is_calibrated: bool) -> str | None:
         return "the ilium does not run along the probe; use the coronal view, or check --axes"
     if bone.alpha_deg > _MAX_ALPHA_DEG:
         return "the bone found bends more than a bony roof can; use the coronal view"
+    if bone.stray_share > _MAX_STRAY_SHARE:
+        return "bone was found in several separate places; use the coronal view, or check --axes"
     if head is None:
         return None
     if is_calibrated and not _HEAD_RADIUS_MM[0] < head.radius < _HEAD_RADIUS_MM[1]:

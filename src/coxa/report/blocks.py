@@ -64,4 +64,6 @@ def with_interval(value: float | None, interval: Sequence[float] | None, digits:
 
 
 def p_value(p: float | None) -> str:
-    return "–" if p is None else f"{p:.3f}" if p >= 0.001 else f"{p:.0e}"
+    if p is None:
+        return "–"
+    return f"{p:.3f}" if p >= 0.001 else f"{p:.0e}" if p > 0 else "< 1e-300"

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from coxa.core.structures import MASK_VALUES
-from coxa.inference.card import Channel, NetworkCard, Size, Structure, Task
+from coxa.inference.card import Channel, Cutoffs, NetworkCard, Size, Structure, Task
 from coxa.nets import Architecture, parse_architecture
 from coxa.settings.section import Section
 
@@ -78,6 +78,7 @@ class Method(Section):
         scan and `slices` a score for each slice.
     size: The network's input, (x, y) or (x, y, z). A 2D network takes volumes slice by slice.
     reads: The folder of `data/` that its samples come from: `masks` if a channel is a structure.
+    cutoffs: The probability above which a voxel belongs to a structure; by default a half.
     slices: How many slices of each volume a 2D network trains on.
     maybe: Whether an adequacy network ignores doubtful sweeps, or learns them as inadequate.
     least_steps: A small study trains for more epochs, until it has taken this many steps.
@@ -91,6 +92,7 @@ class Method(Section):
     channels: tuple[Channel, ...] = Field(("echo",), min_length=1)
     reads: Literal["prepared", "masks"]
     structures: tuple[Structure, ...] = ()
+    cutoffs: Cutoffs = {}
     slices: PositiveInt = 4
     maybe: Literal["ignore", "no"] = "no"
     loss: Literal["dice_bce", "dice", "bce", "mse"]
@@ -122,7 +124,7 @@ class Method(Section):
         return Method.model_validate(self.model_dump() | changes)
 
     def card(self, lineage: dict[str, Any]) -> NetworkCard:
-        shown = self.model_dump(include={"task", "size", "channels", "structures"})
+        shown = self.model_dump(include={"task", "size", "channels", "structures", "cutoffs"})
         return NetworkCard(**shown, lineage=lineage | {"settings": self.model_dump(mode="json")})
 
     @model_validator(mode="after")
@@ -152,6 +154,6 @@ class Method(Section):
             yield "the task `slices` needs a 2D size"
         if any(length % getattr(self.network, "patch", 1) for length in self.size):
             yield "each size must be a multiple of the patch"
-        tunable = set(Method.model_fields) - _SHAPE_THE_SAMPLES - {"tuning"}
+        tunable = set(Method.model_fields) - _SHAPE_THE_SAMPLES - {"tuning", "cutoffs"}
         if not set(self.tuning.search) <= tunable:
             yield f"only {', '.join(sorted(tunable))} can be searched"

@@ -143,10 +143,12 @@ def _head_points(rng: np.random.Generator, hip: Hip, pose: Pose, field: Field) -
     """
     turn = np.radians(np.linspace(-50, 230, 15) + rng.normal(0, 2, 15))
     across, up, zero = np.cos(turn), -np.sin(turn), np.zeros_like(turn)
-    rings = [(across, up, zero), (zero, up, across)][: 2 if field.size[2] > 1 else 1]
     centre = pose.to_field(hip.head_centre)
-    radius = hip.head_radius
-    if field.size[2] == 1:
-        radius, centre[2] = np.sqrt(max(radius**2 - centre[2] ** 2, 1)), 0
-    points = centre + radius * np.concatenate([np.column_stack(ring) for ring in rings])
-    return points[np.all((points >= 0) & (points <= field.extent), axis=1)]
+    # If the head's centre is out of the sweep, the nearest slice is used.
+    offset = np.clip(centre[2], 0, field.extent[2]) - centre[2]
+    section = np.sqrt(max(hip.head_radius**2 - offset**2, 1))
+    rings = [np.column_stack([section * across, section * up, zero + offset])]
+    if field.size[2] > 1:
+        rings.append(hip.head_radius * np.column_stack([zero, up, across]))
+    points = centre + np.concatenate(rings)
+    return points[np.all((points > -1e-6) & (points < field.extent + 1e-6), axis=1)]

@@ -14,7 +14,9 @@ class _GuardedConv3d(nn.Conv3d):
             return super().forward(input)
         slices, *in_plane = map(int, self.padding)
         padded = functional.pad(input, (0, 0, 0, 0, slices, slices))
-        return functional.conv3d(padded, self.weight, self.bias, self.stride, [0, *in_plane], self.dilation, self.groups)
+        return functional.conv3d(
+            padded, self.weight, self.bias, self.stride, [0, *in_plane], self.dilation, self.groups
+        )
 
 
 def guard_thin_volumes(network: nn.Module) -> nn.Module:
