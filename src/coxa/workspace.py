@@ -11,6 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from coxa import layout
+from coxa.cohort.split import folds_in
 from coxa.errors import InputError
 from coxa.io.files import write_text
 from coxa.io.study import files_of, read_study
@@ -45,7 +46,7 @@ def create_workspace(folder: Path, profile: str = "demo", study: Path | None = N
     """
     params, graph = profile_params(profile), read_yaml(_TEMPLATE / layout.GRAPH, keep_comments=True)
     if study is not None:
-        use_study(params, graph, folder.resolve(), study.absolute())
+        use_study(params, graph, folder.resolve(), study.parent.resolve() / study.name)
     write_workspace(folder, params, graph)
 
 
@@ -120,6 +121,7 @@ def use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
     if "scan" not in study:
         raise InputError(f"{table}: has no column named scan. Check its header row.")
     params["study"]["table"], params["simulations"] = str(table), {}
+    params["split"]["folds"] = folds_in(study) or params["split"]["folds"]
     if "adequacy" not in study:
         for name in [
             name for name, method in params["methods"].items() if method["task"] == "adequacy"

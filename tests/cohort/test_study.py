@@ -7,7 +7,7 @@ from files import ball, write_image
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coxa.cohort.split import assign_folds
+from coxa.cohort.split import assign_folds, folds_in
 from coxa.errors import InputError
 from coxa.settings.workflow import Split
 
@@ -31,6 +31,15 @@ def test_the_tables_own_split_and_folds_are_kept():
     study = study_of(range(6), split=["test", *["train"] * 5], fold=[None, 4, 3, 2, 1, 1])
 
     assert list(assign_folds(study, Split(), 0).values()) == [None, 3, 2, 1, 0, 0]
+
+
+@given(seed=st.integers(0, 99))
+def test_drawing_a_test_split_empties_none_of_the_tables_folds(seed):
+    study = study_of(range(6), fold=[1, 1, 2, 2, 3, 3])
+
+    folds = Counter(assign_folds(study, Split(folds=folds_in(study)), seed).values())
+
+    assert (folds.pop(None), sorted(folds)) == (2, [0, 1, 2])
 
 
 def test_too_few_patients_are_refused():

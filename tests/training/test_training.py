@@ -13,6 +13,7 @@ from coxa.inference.canvas import Canvas
 from coxa.inference.inputs import network_input
 from coxa.inference.network import Network
 from coxa.nets import parse_architecture
+from coxa.nets.losses import bce
 from coxa.nets.patches import InPatches
 from coxa.settings.method import Augmentation, Method
 from coxa.settings.workflow import Hardware
@@ -99,6 +100,17 @@ def test_mixed_precision_gives_the_gradients_of_full_precision_at_any_depth(kern
         (mixed,) = torch.autograd.grad(loss, convolution.weight)
         (expected,) = torch.autograd.grad(exact(volume.double()).square().sum(), exact.weight)
         assert (mixed - expected).norm() < 0.03 * expected.norm(), depth
+
+
+def test_the_fast_cross_entropy_has_pytorchs_values_and_gradients():
+    torch.manual_seed(0)
+    logits, target = (torch.randn(2, 3, 50) * 30).requires_grad_(), torch.rand(2, 3, 50)
+    plain = torch.nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+
+    losses = bce(logits, target), plain.mean(2)
+
+    torch.testing.assert_close(*losses)
+    assert torch.equal(*(torch.autograd.grad(loss.sum(), logits)[0] for loss in losses))
 
 
 def test_patches_fold_and_unfold_as_pixel_shuffle_does():

@@ -46,7 +46,7 @@ def simulate(
 
 def check(
     study: Path,
-    folds: Annotated[int, Option(min=2)] = 4,
+    folds: Annotated[int | None, Option(min=2, help="By default the table's own, or 4.")] = None,
     label_map: options.LabelMap = None,
     as_json: options.Json = False,
 ) -> None:
@@ -56,7 +56,7 @@ def check(
     from coxa.settings.workflow import Split, Study
 
     settings = Study(table=str(study), label_map=options.label_map_of(label_map))
-    table, problems = check_study(settings, Split(folds=folds))
+    table, problems = check_study(settings, Split(folds=folds) if folds else None)
     if as_json:
         for row, problem in sorted(set(problems)):
             print_json({"study": str(study), "row": row or None, "problem": problem})

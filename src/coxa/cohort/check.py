@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from coxa.cohort.sources import Row, Sources, rows_of
-from coxa.cohort.split import assign_folds
+from coxa.cohort.split import assign_folds, folds_in
 from coxa.core.scan import Kind
 from coxa.errors import InputError
 from coxa.io.study import FILE_COLUMNS, Problem, parse_study
@@ -15,17 +15,20 @@ from coxa.progress import track
 from coxa.settings.workflow import Split, Study
 
 
-def check_study(settings: Study, split: Split) -> tuple[pd.DataFrame, list[Problem]]:
-    """Read every file that a study names, and return the table and all its problems."""
+def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, list[Problem]]:
+    """Read every file that a study names, and return the table and all its problems.
+
+    Args:
+        split: By default, into the table's own folds, or else into four.
+    """
     table, sources = Path(settings.table), Sources(settings)
     study, problems = parse_study(table)
     if "scan" not in study:
         return study, [*problems, (0, "there is no column named scan; add one.")]
-    if not problems:
-        try:
-            assign_folds(study, split, seed=0)
-        except InputError as error:
-            problems.append((0, str(error)))
+    try:
+        assign_folds(study, split or Split(folds=folds_in(study) or Split().folds), seed=0)
+    except InputError as error:
+        problems.append((0, str(error)))
 
     kinds: dict[int, Kind] = {}
     first_listing: dict[object, int] = {}

@@ -29,31 +29,32 @@ def assign_folds(study: pd.DataFrame, split: Split, seed: int) -> dict[str, int 
         given.index, key=lambda name: hashlib.sha256(f"{seed}/{name}".encode()).digest()
     )
 
-    test = set(given.index[given["split"] == "test"])
-    if not test:
-        # Each group gives its share, so that the test split is never without labels.
-        for group in (labelled, set(patients) - labelled):
-            free = [name for name in patients if name in group and pd.isna(given.at[name, "split"])]
-            # A table that gives a fold to all has not set any patient aside yet.
-            free = [name for name in free if pd.isna(given.at[name, "fold"])] or free
-            count = max(round(split.test_share * len(group)), group is labelled)
-            test |= set(free[: min(count, max(len(group) - split.folds * (group is labelled), 0))])
-
-    given_folds = given["fold"].drop(list(test)).dropna()
     numbers = sorted(given["fold"].dropna().unique())
     if len(numbers) > split.folds:
         raise InputError(f"the table has {len(numbers)} folds, and split.folds is {split.folds}.")
     is_from_zero = max(numbers, default=0) < split.folds
     folds = {
         name: int(fold) if is_from_zero else numbers.index(fold)
-        for name, fold in given_folds.items()
+        for name, fold in given["fold"].dropna().items()
     }
-    for name in sorted(patients, key=lambda name: name not in labelled):
-        if name not in test and name not in folds:
-            sizes = Counter(
-                fold for other, fold in folds.items() if (other in labelled) == (name in labelled)
-            )
-            folds[name] = min(range(split.folds), key=sizes.__getitem__)
+    test = set(given.index[given["split"] == "test"])
+    draws_test, undecided = not test, set(given.index[given["split"].isna()])
+
+    # Labelled patients are dealt out first and by themselves, so that every part has some.
+    for is_labelled in (True, False):
+        group = [name for name in patients if (name in labelled) == is_labelled]
+        if draws_test:
+            count = round(split.test_share * len(group))
+            if is_labelled:
+                count = min(max(count, 1), len(group) - split.folds)
+            test |= _draw_test([name for name in group if name in undecided], folds, count)
+        sizes = Counter(folds[name] for name in group if name in folds and name not in test)
+        for name in group:
+            if name in test:
+                folds.pop(name, None)
+            elif name not in folds:
+                folds[name] = min(range(split.folds), key=sizes.__getitem__)
+                sizes[folds[name]] += 1
 
     filled = {fold for name, fold in folds.items() if name in labelled}
     if len(filled) < split.folds or not test:
@@ -64,3 +65,19 @@ def assign_folds(study: pd.DataFrame, split: Split, seed: int) -> dict[str, int 
             "Add patients, or lower split.folds."
         )
     return {name: folds.get(name) for name in sorted(patients)}
+
+
+def folds_in(study: pd.DataFrame) -> int | None:
+    """Return how many folds a table has, if it gives one to every patient outside its test split."""
+    if "fold" not in study:
+        return None
+    rows = study[study["split"] != "test"] if "split" in study else study
+    folds = rows.groupby("patient_id")["fold"].first()
+    return folds.nunique() if folds.notna().all() and folds.nunique() > 1 else None
+
+
+def _draw_test(candidates: list[str], folds: dict[str, int], count: int) -> set[str]:
+    """Take patients without a fold if there are any, and otherwise never the last of a fold."""
+    last_of_each = {folds[name]: name for name in candidates if name in folds}.values()
+    free = [name for name in candidates if name not in folds]
+    return set((free or [name for name in candidates if name not in last_of_each])[: max(count, 0)])

@@ -1,9 +1,10 @@
 """Losses, with a value for each sample and output, so that unlabelled ones can be left out."""
 
 from collections.abc import Callable
+from typing import Any
 
+import torch
 from torch import Tensor
-from torch.nn import functional
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 
@@ -12,8 +13,26 @@ def _mean(values: Tensor) -> Tensor:
     return values.reshape(*values.shape[:2], -1).mean(2)
 
 
+class _CrossEntropy(torch.autograd.Function):
+    """PyTorch's binary cross-entropy of logits, without the `log1p` that is slow on a CPU."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, target: Tensor) -> Tensor:
+        ctx.save_for_backward(logits, target)
+        return (
+            logits.clamp(min=0)
+            .addcmul_(logits, target, value=-1)
+            .sub_(logits.abs().sigmoid_().log_())
+        )
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        logits, target = ctx.saved_tensors
+        return logits.sigmoid().sub_(target).mul_(gradients[0]), None
+
+
 def bce(logits: Tensor, target: Tensor) -> Tensor:
-    return _mean(functional.binary_cross_entropy_with_logits(logits, target, reduction="none"))
+    return _mean(_CrossEntropy.apply(logits, target))
 
 
 def mse(values: Tensor, target: Tensor) -> Tensor:

@@ -55,7 +55,7 @@ def retone(echoes: Tensor, limits: Augmentation) -> Tensor:
     shape = (len(echoes), *[1] * (echoes.ndim - 1))
     gamma = echoes.new_empty(shape).uniform_(*limits.gamma)
     gain = echoes.new_empty(shape).uniform_(1 - limits.gain, 1 + limits.gain)
-    return (echoes.clamp(min=1e-6).log() * gamma).exp().mul(gain).clamp(max=1)
+    return echoes.clamp(min=1e-6).log_().mul_(gamma).exp_().mul_(gain).clamp_(max=1)
 
 
 def _grid(theta: Tensor, size: list[int]) -> Tensor:
