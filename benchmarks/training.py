@@ -11,7 +11,9 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -103,16 +105,17 @@ def monai_rate(method: Method, files: Files, dataset: Callable) -> float:
     return len(files) / (time.perf_counter() - start)
 
 
-def compare(profile: str, name: str, folder: Path) -> None:
+def compare(profile: str, name: str, folder: Path, apart: Executor) -> None:
+    def by_monai(dataset: Callable) -> Callable[[], float]:
+        return lambda: apart.submit(monai_rate, method, files, dataset).result()
+
     settings = check_settings(profile_params(profile), profile)
     limits = settings.methods[name].augmentation.model_dump() | {"elastic": 0}
     method = settings.methods[name].changed({"epochs": 2, "least_steps": 0, "augmentation": limits})
     files = write_scans(folder, settings.simulations["infants"], method)
     loops = {
-        "MONAI, plain": partial(monai_rate, method, files, data.Dataset),
-        "MONAI, cached": partial(
-            monai_rate, method, files, partial(data.CacheDataset, progress=False)
-        ),
+        "MONAI, plain": by_monai(data.Dataset),
+        "MONAI, cached": by_monai(partial(data.CacheDataset, progress=False)),
     }
     for kind in dict.fromkeys([precision(Hardware(accelerator="cpu")), "32-true"]):
         loops[f"coxa, {kind}"] = partial(
@@ -125,12 +128,17 @@ def compare(profile: str, name: str, folder: Path) -> None:
         line = f"  {label:<18}{statistics.median(rates[label] for rates in rounds):7.1f}"
         for baseline in ("plain", "cached"):
             ratios = sorted(rates[label] / rates[f"MONAI, {baseline}"] for rates in rounds)
-            line += f"   {statistics.median(ratios):.2f}x {baseline} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+            spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+            line += f"   {statistics.median(ratios):.2f}x {baseline} ({spread})"
         print(line)
 
 
 if __name__ == "__main__":
     print(f"{torch.get_num_threads()} threads, PyTorch {torch.__version__}; samples a second")
-    with tempfile.TemporaryDirectory() as scratch:
-        compare("demo", "unet3d", Path(scratch))
-        compare("frames", "unet2d", Path(scratch))
+    # MONAI runs in a process of its own, because coxa tunes the memory allocator of this one.
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ProcessPoolExecutor(1, get_context("spawn")) as apart,
+    ):
+        compare("demo", "unet3d", Path(scratch), apart)
+        compare("frames", "unet2d", Path(scratch), apart)

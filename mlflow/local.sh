@@ -27,7 +27,7 @@ trap exit INT TERM
 if [ ! -f postgres/PG_VERSION ]; then
     "${as_owner[@]}" bash -c '
         initdb -D postgres -U mlflow -E UTF8 --auth scram-sha-256 --pwfile <(echo "$PGPASSWORD") &&
-        echo "CREATE DATABASE mlflow" | postgres --single -D postgres postgres' >postgres.log
+        echo "CREATE DATABASE mlflow" | postgres --single -D postgres postgres' >postgres.log 2>&1
 fi
 "${as_owner[@]}" postgres -D postgres -h 127.0.0.1 -k "" >>postgres.log 2>&1 &
 weed server -dir s3 -ip 127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB 256 -volume.max 0 \

@@ -8,7 +8,8 @@ from coxa.pipelines.bundle import Pipeline, as_text
 from coxa.pipelines.kubeflow import compile_kubeflow
 from coxa.pipelines.pod import run_task
 
-pytestmark = pytest.mark.cluster
+# The local runner warns, for every task, that it ignores images and resources.
+pytestmark = [pytest.mark.cluster, pytest.mark.filterwarnings("ignore::Warning")]
 
 
 def test_the_pipeline_gives_the_metrics_of_dvc_repro_and_recomputes_nothing(

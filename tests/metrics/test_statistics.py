@@ -103,6 +103,7 @@ def test_repeating_each_infants_scans_adds_no_certainty():
     (pair,) = contrasts({"a": first[infants], "b": second[infants]}, infants)
 
     assert pair.p_paired_holm == pytest.approx(stats.ttest_rel(first, second).pvalue)
+    assert pair.p_unpaired == pytest.approx(stats.ttest_ind(first[infants], second[infants]).pvalue)
     assert pair.ci95 == pytest.approx(mean_ci95(second - first, np.arange(8)))
     assert pair.ci95 == pytest.approx(
         bootstrap_ci95(lambda some: (second - first)[infants][some].mean(), infants)

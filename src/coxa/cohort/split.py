@@ -68,7 +68,7 @@ def assign_folds(study: pd.DataFrame, split: Split, seed: int) -> dict[str, int 
 
 
 def folds_in(study: pd.DataFrame) -> int | None:
-    """Return how many folds a table has, if it gives one to every patient outside its test split."""
+    """Return how many folds a table has, if every patient outside its test split has one."""
     if "fold" not in study:
         return None
     rows = study[study["split"] != "test"] if "split" in study else study

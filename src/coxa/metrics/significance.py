@@ -99,7 +99,7 @@ def contrasts(scores: Mapping[str, Floats], infants: Array) -> list[Contrast]:
             int(both.sum()),
             float(change.mean()) if both.any() else None,
             mean_ci95(change, groups),
-            float(stats.ttest_ind(before, after).pvalue) if varies else None,
+            _unpaired_p(before, after) if varies else None,
             float(stats.ttest_1samp(by_infant, 0).pvalue) if varies else None,
         ))  # fmt: skip
     adjusted = holm([1.0 if row[-1] is None else row[-1] for row in found])
@@ -109,6 +109,14 @@ def contrasts(scores: Mapping[str, Floats], infants: Array) -> list[Contrast]:
             pairs, found, adjusted, strict=True
         )
     ]
+
+
+def _unpaired_p(first: Floats, second: Floats) -> float:
+    # From the moments: given a sample that is constant, SciPy's own test warns of cancellation.
+    moments = [
+        part for each in (first, second) for part in (each.mean(), each.std(ddof=1), len(each))
+    ]
+    return float(stats.ttest_ind_from_stats(*moments).pvalue)
 
 
 def auc(is_positive: Array, scores: Floats) -> float:

@@ -17,10 +17,10 @@ def review_note(
         return f"#/experiments/{experiment_id}/runs/{run}{path}"
 
     lines = [
-        f"**{verdict}**",
         f"[The report]({link(run_id, '/artifacts/index.html')}) · "
         f"[Overlays]({link(run_id, '/artifacts/overlays/measurer/overlays.png')}) · "
         "Research software, not a medical device.",
+        f"**{verdict}**" + " The comparison follows." * (comparison is not None),
     ]
     if comparison is not None:
         lines.append(f"### Against [the champion's run]({link(comparison.first)})")

@@ -14,7 +14,7 @@ from coxa.cohort.samples import Samples
 from coxa.progress import progress_bar
 from coxa.settings.method import Method
 from coxa.settings.workflow import Hardware
-from coxa.training.hardware import accelerator, precision
+from coxa.training.hardware import accelerator, keep_freed_memory, precision
 from coxa.training.learner import Epoch, Learner
 from coxa.training.plan import Plan
 
@@ -57,6 +57,7 @@ def fit(
     """
     is_held_out = samples.folds == held_out
     plan = Plan.of(method, int((~is_held_out).sum()), hardware.devices * hardware.nodes, share)
+    keep_freed_memory()
     torch.backends.cudnn.benchmark = True
     with progress_bar() as bar, warnings.catch_warnings():
         # Lightning's advice on workers and logging assumes data that is not already on the device.

@@ -1,5 +1,7 @@
 """What is fastest on the hardware at hand."""
 
+import ctypes
+import platform
 from typing import Literal
 
 import torch
@@ -22,6 +24,14 @@ def precision(hardware: Hardware) -> Literal["32-true", "bf16-mixed", "16-mixed"
             "bf16-mixed" if torch.cuda.is_bf16_supported(including_emulation=False) else "16-mixed"
         )
     return "bf16-mixed" if torch.cpu._is_avx512_bf16_supported() else "32-true"
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing a step's tensors back to the system, only to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # as in malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
 
 
 def channels_last(dims: int) -> torch.memory_format:
