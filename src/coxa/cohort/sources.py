@@ -18,7 +18,6 @@ from coxa.errors import InputError, UnmeasurableError
 from coxa.io.labels import read_labels
 from coxa.io.points import holds_points, is_markups, read_points
 from coxa.io.scans import read_scan
-from coxa.measurement.views import views
 from coxa.settings.workflow import Study
 
 Row = dict[str, Any]
@@ -63,7 +62,7 @@ class Sources:
                 f"{scan.name}: has no frame {frame}; its frames are 0 to {len(scan.array) - 1}."
             )
 
-        numbers = [number for number, _ in views(scan)] if frame is None else [frame]
+        numbers = [number for number, _ in scan.views] if frame is None else [frame]
         cases = []
         for number in numbers:
             index = ... if number is None else slice(number, number + 1)

@@ -1,6 +1,7 @@
 """Echo intensities, and where they lie."""
 
 from dataclasses import dataclass, field, replace
+from types import EllipsisType
 from typing import Literal
 
 import numpy as np
@@ -64,6 +65,13 @@ class Scan:
         dims = 3 if self.kind == "volume" else 2
         axes = (self.placement if self.affine is None else self.affine)[:3, :dims]
         return np.linalg.cholesky(axes.T @ axes).T
+
+    @property
+    def views(self) -> list[tuple[int | None, int | EllipsisType]]:
+        """The whole volume, or each frame: its frame number, and its index in `array`."""
+        if self.kind == "volume":
+            return [(None, ...)]
+        return [(frame, frame) for frame in range(len(self.array))]
 
     def locate(self, point_mm: Floats) -> tuple[int | None, Floats]:
         """Return the frame of an LPS point (None in a volume), and its place on `grid`."""

@@ -12,7 +12,7 @@ from coxa.anatomy.islands import largest_component
 from coxa.anatomy.thesis import measure_by_thesis
 from coxa.core.arrays import Floats, Mask, points_of
 from coxa.core.structures import FEMORAL_HEAD, LABRUM, PELVIS
-from coxa.errors import UnmeasurableError
+from coxa.errors import InputError, UnmeasurableError
 from coxa.measurement.result import Result, Sketch
 
 NO_SPACING = "no rim radius: the pixel spacing is unknown; give it with --spacing"
@@ -52,6 +52,11 @@ class Findings:
             reason = "no Graf type: the femoral head is decentred, which overrides the angles"
             return replace(found, reasons=[*self.reasons, reason])
         return replace(found, graf_type=name)
+
+
+def check_age(age_days: float | None) -> None:
+    if age_days is not None and not age_days >= 0:
+        raise InputError(f"the age is {age_days} days; expected 0 or more.")
 
 
 def structure(masks: Mapping[str, Mask], name: str) -> Mask:

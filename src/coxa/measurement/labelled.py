@@ -11,10 +11,9 @@ from coxa.core.scan import Scan
 from coxa.core.structures import HIP_LANDMARKS, canonical_name
 from coxa.errors import InputError
 from coxa.measurement.criteria import adequacy_of, judge
-from coxa.measurement.findings import find, find_by_thesis
+from coxa.measurement.findings import check_age, find, find_by_thesis
 from coxa.measurement.landmarks import find_by_landmarks
 from coxa.measurement.result import Reading, Result
-from coxa.measurement.views import check_age, views
 
 Geometry = Literal["robust", "thesis"]
 
@@ -48,7 +47,7 @@ def read_labelled(
     masks, points = _sort_labels(scan, labels)
     grid, is_calibrated = scan.grid, scan.affine is not None
     reading = Reading([], [], masks)
-    for frame, index in views(scan):
+    for frame, index in scan.views:
         shown = {name: mask[index] for name, mask in masks.items()}
         placed = {name: at for name, (where, at) in points.items() if where == frame}
         if "bony_rim" in placed or (placed and "pelvis" not in shown):

@@ -16,10 +16,9 @@ from coxa.inference.card import CRITERIA, MEASURER_CARD, MeasurerCard
 from coxa.inference.network import Network
 from coxa.io.files import digest
 from coxa.measurement.criteria import Criterion, adequacy_of, judge
-from coxa.measurement.findings import Findings, find
+from coxa.measurement.findings import Findings, check_age, find
 from coxa.measurement.plausibility import implausibility
 from coxa.measurement.result import Reading, Result, Sketch
-from coxa.measurement.views import check_age, views
 from coxa.mlflow_client import download_measurer
 
 _CLEARLY_UNMET = 0.5
@@ -108,7 +107,7 @@ class Measurer:
             )
         kept = self.card.segmenters if keep_masks else {}
         reading = Reading([], [], {name: np.zeros(scan.array.shape, bool) for name in kept})
-        for frame, index in views(scan):
+        for frame, index in scan.views:
             image = scan.array[index]
             seen = self._examine(image, scan.grid, scan.affine is not None)
             adequacy = seen.adequacy
