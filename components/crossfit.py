@@ -21,7 +21,7 @@ def run(settings: Settings, log: Run, name: str) -> None:
         settings.methods[name], read_trials(layout.TRIALS / name, settings.tuning_workers)
     )
     prepared, samples = Prepared(layout.PREPARED), Samples.load(layout.SAMPLES / name)
-    one_device = settings.hardware.model_copy(update={"devices": 1, "nodes": 1})
+    one_device = settings.hardware.on_one_device
     index = prepared.index
 
     def predict(network: Network, chosen: "pd.Series[bool]") -> None:

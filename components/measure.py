@@ -4,7 +4,7 @@ import pandas as pd
 
 from coxa import layout
 from coxa.cohort.prepared import Prepared
-from coxa.evaluation.sweeps import geometry_gaps, sweep_row
+from coxa.evaluation.sweeps import BY_THESIS, geometry_gaps, sweep_row
 from coxa.io.pictures import write_picture
 from coxa.io.records import write_records
 from coxa.measurement.measurer import Examiner
@@ -33,7 +33,7 @@ def run(settings: Settings, log: Run) -> None:
         seen = examine(case.image, case.grid, case.is_calibrated)
         alphas = {
             "ours": "alpha_deg",
-            "thesis's recipe": "thesis_alpha_deg",
+            "thesis's recipe": BY_THESIS + "alpha_deg",
             "truth": "true_alpha_deg",
         }
         values = [

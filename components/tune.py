@@ -29,7 +29,7 @@ def _tune(settings: Settings, name: str, worker: int) -> list[dict]:
     from coxa.training.tuning import tune
 
     method, samples = settings.methods[name], Samples.load(layout.SAMPLES / name)
-    one_device = settings.hardware.model_copy(update={"devices": 1, "nodes": 1})
+    one_device = settings.hardware.on_one_device
 
     def error_on_fold(candidate: Method, fold: int) -> float:
         learner = fit(

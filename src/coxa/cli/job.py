@@ -40,9 +40,9 @@ class Job:
     _measurer: "Measurer | None" = field(default=None, init=False, repr=False)
     _labelled: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
-    def prepare(self) -> None:
+    def __post_init__(self) -> None:
         """Check the options and load the models, so that a mistake is told only once."""
-        Axes(self.axes)
+        self._axes = Axes(self.axes)
         if self.labels is None:
             from coxa.measurement.measurer import Measurer
 
@@ -56,8 +56,8 @@ class Job:
             if line := folder.finished(name, key):
                 return line
 
-        stored, axes = read_scan(path, self.spacing_mm), Axes(self.axes)
-        scan = stored.permuted(axes)
+        stored = read_scan(path, self.spacing_mm)
+        scan = stored.permuted(self._axes)
         if self._measurer is not None:
             found = self._measurer.read(scan, self.age_days, keep_masks=folder is not None)
         else:
@@ -85,14 +85,14 @@ class Job:
         from coxa.io.pictures import write_picture
         from coxa.report.overlay import draw_reading
 
-        masks = {key: Axes(self.axes).to_stored(mask) for key, mask in found.masks.items()}
+        masks = {key: self._axes.to_stored(mask) for key, mask in found.masks.items()}
         write_segmentation(folder.path(name, SEGMENTATION), masks, stored)
         write_picture(folder.path(name, OVERLAY), draw_reading(scan, found))
 
     def _read_labels(self, path: Path, stored: Scan) -> dict[str, Array]:
         masks = {} if is_markups(path) else read_labels(path, stored, self.label_map)
         points = read_points(path, stored) if holds_points(path) else {}
-        turned = {name: Axes(self.axes).to_probe(mask) for name, mask in masks.items()}
+        turned = {name: self._axes.to_probe(mask) for name, mask in masks.items()}
         return turned | {name: point for name, point in points.items() if name in HIP_LANDMARKS}
 
     def _labels_of(self, path: str) -> Path | None:

@@ -64,7 +64,6 @@ def measure(
         age_days,
         geometry,
     )
-    job.prepare()
     folder = None if out is None else ResultsFolder(out)
     rows: list[list[Any]] = []
     try:

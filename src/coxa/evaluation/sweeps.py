@@ -24,9 +24,13 @@ def sweep_row(seen: Examination, case: Case) -> dict[str, Any]:
     }
 
 
+def is_undoubted(rows: pd.DataFrame) -> "pd.Series[bool]":
+    """Choose the rows that nobody has called doubtful or inadequate."""
+    return ~rows["adequacy"].isin(["maybe", "no"])
+
+
 def adequate_test_sweeps(sweeps: pd.DataFrame) -> pd.DataFrame:
-    """Return the test rows that nobody has called doubtful or inadequate."""
-    return sweeps[(sweeps["role"] == "test") & ~sweeps["adequacy"].isin(["maybe", "no"])]
+    return sweeps[(sweeps["role"] == "test") & is_undoubted(sweeps)]
 
 
 def geometry_gaps(sweeps: pd.DataFrame) -> "pd.Series[float]":

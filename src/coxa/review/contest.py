@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coxa.cohort.prepared import Prepared
+from coxa.evaluation.sweeps import is_undoubted
 from coxa.measurement.findings import find
 from coxa.measurement.measurer import Measurer
 from coxa.metrics.segmentation import score
@@ -30,7 +31,7 @@ def standing(measurer: Measurer, prepared: Prepared) -> Standing:
     Alpha is held against the truth or, on real scans, against what their labels measure.
     """
     index = prepared.index
-    is_usable = index["is_labelled"] & ~index["adequacy"].isin(["maybe", "no"])
+    is_usable = index["is_labelled"] & is_undoubted(index)
     role = "validation" if (is_usable & (index["role"] == "validation")).any() else "test"
     dices, errors = [], []
     for _, row, case in prepared.cases(is_usable & (index["role"] == role), "Contesting"):

@@ -38,6 +38,11 @@ class Hardware(Section):
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
     checkpoint_seconds: float = Field(60, ge=0)
 
+    @property
+    def on_one_device(self) -> Self:
+        """For a stage that trains many times, and so cannot start its processes anew for each."""
+        return self.model_copy(update={"devices": 1, "nodes": 1})
+
 
 class Measuring(Section):
     pelvis: Name
