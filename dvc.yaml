@@ -28,6 +28,7 @@ stages:
       - ${code}/anatomy
       - ${code}/cohort
       - ${code}/core
+      - ${code}/inference/card.py
       - ${code}/io
     params:
       - params.yaml:  # all of it: every setting is checked here, before any work
@@ -45,6 +46,25 @@ stages:
     params: [seed, study, split]
     outs: [data/prepared]
 
+  pretrain:
+    foreach: ${pretraining}
+    do:
+      cmd: ${coxa} stage pretrain ${key}
+      deps:
+        - data/prepared
+        - ${code}/components/pretrain.py
+        - ${code}/anatomy
+        - ${code}/cohort
+        - ${code}/core
+        - ${code}/inference
+        - ${code}/measurement
+        - ${code}/nets
+        - ${code}/settings/method.py
+        - ${code}/training
+      params: [seed, hardware.precision, "pretraining.${key}"]
+      outs: ["data/encoders/${key}.pt"]
+      meta: {gpus: 1}
+
   sample:
     foreach: ${methods}
     do:
@@ -57,6 +77,7 @@ stages:
         - ${code}/cohort
         - ${code}/core
         - ${code}/inference
+        - ${code}/measurement
         - ${code}/nets
         - ${code}/settings/method.py
       params: [seed, "methods.${key}"]
@@ -170,7 +191,8 @@ stages:
       - models/${measurer.femoral_head}
       - ${code}/components/measure.py
       - ${code}/anatomy
-      - ${code}/cohort
+      - ${code}/cohort/case.py
+      - ${code}/cohort/prepared.py
       - ${code}/core
       - ${code}/evaluation/sweeps.py
       - ${code}/inference
@@ -187,9 +209,13 @@ stages:
       - results/scores
       - results/sweeps
       - ${code}/components/adequacy.py
+      - ${code}/anatomy
+      - ${code}/cohort/case.py
       - ${code}/core
-      - ${code}/evaluation/adequacy.py
-      - ${code}/inference/card.py
+      - ${code}/evaluation
+      - ${code}/inference
+      - ${code}/measurement
+      - ${code}/metrics/conformal.py
       - ${code}/metrics/significance.py
     params: [measurer, methods, study.kind]
     outs: [models/measurer.json, results/adequacy.json]
@@ -200,9 +226,12 @@ stages:
       - results/scores
       - results/trials
       - ${code}/components/compare.py
+      - ${code}/anatomy
+      - ${code}/cohort/case.py
       - ${code}/core
       - ${code}/evaluation
-      - ${code}/inference/card.py
+      - ${code}/inference
+      - ${code}/metrics/detection.py
       - ${code}/metrics/significance.py
       - ${code}/nets
       - ${code}/settings/method.py
@@ -218,7 +247,8 @@ stages:
       - ${code}/anatomy
       - ${code}/cohort/case.py
       - ${code}/core
-      - ${code}/evaluation
+      - ${code}/evaluation/clinical.py
+      - ${code}/evaluation/sweeps.py
       - ${code}/inference
       - ${code}/measurement
       - ${code}/metrics
@@ -261,14 +291,17 @@ stages:
       - reports/index.html
       - ${code}/components/register.py
       - ${code}/anatomy
-      - ${code}/cohort
+      - ${code}/cohort/case.py
+      - ${code}/cohort/prepared.py
       - ${code}/core
-      - ${code}/evaluation
+      - ${code}/evaluation/sweeps.py
+      - ${code}/evaluation/trials.py
       - ${code}/inference
       - ${code}/measurement
       - ${code}/metrics
       - ${code}/nets
-      - ${code}/report
+      - ${code}/report/blocks.py
+      - ${code}/report/outcome.py
       - ${code}/review
       - ${code}/settings/method.py
     params:

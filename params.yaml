@@ -5,6 +5,8 @@ seed: 0
 study:
   table: data/simulated/infants/study.csv
   kind: volume  # or frames
+  subject: hip  # or legs
+  extra: []  # simulations that train beside the study, and are never tested on
   axes: xyz  # the probe's axes along the files' columns, rows and slices
   label_map: {}  # mask values other than the standard ones, such as {255: pelvis}
   ribbon_mm: 1.4  # thin bone contours are thickened to this
@@ -12,10 +14,11 @@ study:
 # Cohorts to simulate into data/simulated/NAME. Empty when the study is your own.
 simulations:
   infants:
-    kind: volumes  # or frames
-    patients: 48
+    kind: volumes  # or frames, legs
+    variety: usual  # or wide: of anatomy, probes and fields of view
+    patients: 120
     exams: 2  # of each hip, with the probe replaced in between
-    sweeps: 2  # in each exam
+    sweeps: 1  # in each exam
     doubtful: 0.12  # the shares of sweeps that are labelled "maybe" and "no"
     inadequate: 0.15
     voxel_mm: 0.4375
@@ -24,7 +27,7 @@ simulations:
 split:  # always by patient
   test_share: 0.25
   folds: 4
-  validation_fold: 0  # kept out of final training, to set thresholds on; null trains on all
+  validation_fold: 0  # kept out of final training, to set thresholds and intervals on; null trains on all
 
 # Each method is tuned, trained, exported and scored by the same code.
 methods:
@@ -36,7 +39,7 @@ methods:
     channels: [echo]
     reads: prepared  # `masks` if a channel is a structure
     loss: dice_bce
-    epochs: 14
+    epochs: 11
     least_steps: 1000  # a small study gets more epochs
     batch_size: 2
     learning_rate: 0.006
@@ -64,7 +67,7 @@ methods:
     slices: 6  # drawn from each volume
     reads: prepared
     loss: dice_bce
-    epochs: 5
+    epochs: 4
     batch_size: 16
     learning_rate: 0.006
     augmentation: {shift: 6, gamma: [0.6, 1.6]}
@@ -74,7 +77,7 @@ methods:
     size: [40, 32, 32]
     reads: prepared
     loss: mse
-    epochs: 30
+    epochs: 22
     batch_size: 8
     learning_rate: 0.006
     augmentation: {stretch: 0.05, shift: 2, gamma: [0.6, 1.6]}
@@ -85,11 +88,12 @@ methods:
     size: [40, 32, 32]
     reads: prepared
     loss: bce
-    epochs: 24
+    epochs: 18
     batch_size: 8
     learning_rate: 0.003
     augmentation: {stretch: 0.05, shift: 1, rotation_deg: 3, gamma: [0.6, 1.6]}
 
+pretraining: {}  # encoders trained without labels, as in the semi-supervised profile
 # Scored beside the methods: shadow_peak, shadow_peak_prior, csps, csps_prior, mean_sphere.
 baselines: [mean_sphere]
 crossfit: []  # segmenters whose out-of-fold masks feed adequacy networks
@@ -99,6 +103,7 @@ measurer:  # what `coxa measure` runs
   pelvis: unet3d
   femoral_head: unet3d
   adequacy: best  # on the validation fold; or criteria, or the name of an adequacy method
+  threshold: null  # the least adequacy that is measured; null chooses it on the validation fold
 
 hardware:
   accelerator: auto  # or cpu, cuda

@@ -20,7 +20,7 @@ from scipy import ndimage
 import coxa
 from coxa.io.nrrd import write_volume
 from coxa.settings.cohort import Cohort
-from coxa.simulate.cohort import simulate_infant
+from coxa.simulate.infant import simulate_infant
 
 SHAPE = (200, 253, 253)
 

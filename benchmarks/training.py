@@ -25,7 +25,7 @@ from coxa.settings.cohort import Cohort
 from coxa.settings.files import check_settings
 from coxa.settings.method import Method
 from coxa.settings.workflow import Hardware
-from coxa.simulate.cohort import simulate_infant
+from coxa.simulate.infant import simulate_infant
 from coxa.training.fit import fit
 from coxa.training.hardware import precision
 from coxa.workspace import profile_params

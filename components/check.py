@@ -22,11 +22,14 @@ def run(settings: Settings, log: Run) -> None:
 
     folds = assign_folds(study, settings.split, settings.seed)
     is_test = study["patient_id"].map(folds).isna()
+    extra = layout.simulated_tables(settings.study.extra)
     versions = {
-        "data": digest(table, *files),
+        "data": digest(table, *files, *extra, *(path.parent / "scans" for path in extra)),
         "split": fingerprint(folds),
         "test_set": digest(*files_of(study[is_test], table)),
-        "is_simulated": "true_alpha_deg" in study,  # real scans have no exact truth
+        "is_simulated": bool(
+            {"true_alpha_deg", "true_hka_deg"} & set(study)
+        ),  # real scans have none
     }
     write_json(layout.CHECKED, versions)
     log.log_metrics({"rows": len(study), "patients": len(folds)})

@@ -15,7 +15,7 @@ def run(settings: Settings, log: Run) -> None:
     errors = {
         name: best["error"]
         for name in settings.methods_for("sphere")
-        if (best := best_trial(read_trials(layout.TRIALS / name, settings.tuning_workers)))
+        if (best := best_trial(read_trials(settings, name)))
     }
     regressors = {"errors": errors, "chosen": min(errors, key=errors.__getitem__, default=None)}
     write_json(

@@ -1,13 +1,18 @@
 """Score a method or a baseline on the test patients, through the code that users run."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
+from PIL.Image import Image
 
 from coxa import layout
+from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared, load_masks
+from coxa.cohort.targets import sights
 from coxa.evaluation import scoring
 from coxa.evaluation.comparisons import summarise
+from coxa.evaluation.sweeps import references
 from coxa.inference.network import Network
 from coxa.io.pictures import write_picture
 from coxa.io.records import write_records
@@ -28,26 +33,37 @@ def run(settings: Settings, log: Run, name: str) -> None:
 
     predictor, chosen = _predictor(settings, name, prepared), scoring.scored_cases(prepared.index)
     shown = prepared.index.index[chosen][:: max(chosen.sum() // _PANELS, 1)][:_PANELS]
-    rows, panels = [], []
-    for case_name, row, case in prepared.cases(chosen, f"Scoring {name}"):
-        prediction = predictor.predict(case)
-        scores = list(scoring.score_case(predictor, prediction, case))
-        rows += [{"case": case_name, "patient_id": row["patient_id"]} | score for score in scores]
-        if case_name in shown:
-            references = {
-                f"true {key}": case.masks[key] for key in prediction.masks if key in case.masks
-            }
-            caption = f"{name} in colour, the reference in white. Row {row['row']} of the study."
-            panels.append(draw_panel(case.image, case.grid, references | prediction.masks, caption))
+
+    def score(case_name: str, row: Any, case: Case) -> tuple[list[scoring.Row], list[Image]]:
+        rows: list[scoring.Row] = []
+        panels, truth = [], references(row, case)
+        for region, sight in sights(case, predictor.sees, predictor.structures):
+            prediction = predictor.predict(sight)
+            rows += scoring.score_case(predictor, prediction, sight, region, truth)
+            if case_name in shown:
+                caption = (
+                    f"{name} in colour, the reference in white. Row {row['row']} of the study."
+                )
+                panels.append(_panel(sight, prediction, caption))
+        return [{"case": case_name, "patient_id": row["patient_id"]} | own for own in rows], panels
+
+    scored = list(prepared.map(score, chosen, f"Scoring {name}"))
+    rows = [row for own, _ in scored for row in own]
     write_records(folder / layout.ROWS, rows)
     if rows:
-        write_picture(folder / layout.PICTURE, sheet(panels))
+        panels = [panel for _, own in scored for panel in own]
+        write_picture(folder / layout.PICTURE, sheet(panels[:_PANELS]))
         for comparison, group in pd.DataFrame(rows).groupby("comparison"):
             metrics = summarise(group)["metrics"]
             log.log_metrics(
                 {str(comparison): {key: value["mean"] for key, value in metrics.items()}}
             )
         log.log_files(folder / layout.PICTURE)
+
+
+def _panel(case: Case, prediction: scoring.Prediction, caption: str) -> Image:
+    true = {f"true {key}": case.masks[key] for key in prediction.masks if key in case.masks}
+    return draw_panel(case.image, case.grid, true | prediction.masks, caption)
 
 
 def _predictor(settings: Settings, name: str, prepared: Prepared) -> scoring.Predictor:

@@ -1,15 +1,26 @@
 """Resample the training cases for one method, once for all its trials and trainings."""
 
+import shutil
 from functools import partial
 
 from coxa import layout
 from coxa.cohort.prepared import Prepared, load_masks
+from coxa.cohort.samples import ENCODER
 from coxa.cohort.sampling import write_samples
 from coxa.settings.workflow import Settings
 from coxa.tracking import Run
 
 
 def run(settings: Settings, log: Run, name: str) -> None:
+    method, folder = settings.methods[name], layout.SAMPLES / name
     predicted = partial(load_masks, layout.MASKS, settings.mask_sources(name))
-    prepared = Prepared(layout.PREPARED)
-    write_samples(layout.SAMPLES / name, prepared, settings.methods[name], predicted, settings.seed)
+    write_samples(
+        folder,
+        Prepared(layout.PREPARED),
+        method,
+        settings.seed,
+        predicted,
+        settings.needed_of(name),
+    )
+    if method.starts_from:
+        shutil.copy(layout.ENCODERS / f"{method.starts_from}.pt", folder / ENCODER)

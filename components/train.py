@@ -2,7 +2,7 @@
 
 from coxa import layout
 from coxa.cohort.samples import Samples
-from coxa.evaluation.trials import read_trials, tuned
+from coxa.evaluation.trials import tuned
 from coxa.io.files import digest
 from coxa.io.tables import write_csv
 from coxa.lineage import code_hash, fingerprint, lineage
@@ -13,9 +13,7 @@ from coxa.training.fit import fit
 
 
 def run(settings: Settings, log: Run, name: str) -> None:
-    method = tuned(
-        settings.methods[name], read_trials(layout.TRIALS / name, settings.tuning_workers)
-    )
+    method = tuned(settings, name)
     log.log_params(method.model_dump(mode="json"))
     inputs = (
         settings.model_dump(include={"seed", "split", "hardware"}),
@@ -36,7 +34,7 @@ def run(settings: Settings, log: Run, name: str) -> None:
         on_epoch=lambda epoch: log.log_metrics(epoch, first_step=int(epoch["epoch"])),
     )
     if learner.trainer.is_global_zero:
-        export(learner.network, method, layout.MODELS / name, lineage() | {"seed": settings.seed})
+        export(learner, layout.MODELS / name, lineage() | {"seed": settings.seed})
         write_csv(
             layout.CURVES / f"{name}.csv", ["epoch", "loss", "validation_error"], learner.history
         )

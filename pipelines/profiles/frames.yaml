@@ -1,29 +1,31 @@
-# 2D stills and cines.
-study: {kind: frames}
+# 2D stills and cines. On simulated frames alone it learns to measure real ones.
+study: {kind: frames, extra: [more_infants]}
 simulations:
-  infants: {kind: frames, patients: 60, sweeps: 2}
-split: {validation_fold: null}  # 2D studies are often small, so every infant outside the test trains
+  infants: {kind: frames, patients: 400, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.2}
+  more_infants:
+    {kind: frames, patients: 2200, first_patient: 10001, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.25}
 methods:
   unet2d:
     task: segment
-    structures: [pelvis, femoral_head]
+    structures: [pelvis, femoral_head, labrum, chondro_osseous_border]
     cutoffs: {pelvis: 0.3}  # labels of real bone vary in thickness, and too thin costs more
     network: {name: unet, features: [16, 32, 64, 96, 128], patch: 2}
     size: [256, 192]
+    looks_closer: true
     reads: prepared
     loss: dice_bce
-    epochs: 1
+    epochs: 11
     least_steps: 2400
     batch_size: 4
     learning_rate: 0.004
     weight_decay: 0.05
     augmentation:
-      {zoom: 0.4, stretch: 0.1, shift: 28, rotation_deg: 12, elastic: 4, gamma: [0.55, 1.7], gain: 0.25}
+      {zoom: 0.3, stretch: 0.1, shift: 20, rotation_deg: 8, elastic: 3, gamma: [0.55, 1.7], gain: 0.25}
     tuning:
-      trials: 3
-      share: 0.05
+      trials: 2
+      share: 0.02
       search:
-        learning_rate: {low: 0.002, high: 0.008}
+        learning_rate: {low: 0.003, high: 0.006}
 baselines: [shadow_peak_prior, csps_prior]
-measurer: {pelvis: unet2d, femoral_head: unet2d}
+measurer: {pelvis: unet2d, femoral_head: unet2d, threshold: 0.3}
 tracking: {registered_model: coxa-frames}

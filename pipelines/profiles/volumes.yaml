@@ -1,23 +1,26 @@
-# The demo's segmenter, on more infants and for longer: the starting point for real volumes.
+# 3D sweeps of a wide range of anatomy, probes and fields of view: the start for real volumes.
+study: {extra: [more_infants]}
 simulations:
-  infants: {patients: 240, sweeps: 1}
+  infants: {variety: wide, patients: 440, exams: 1, sweeps: 1}
+  more_infants: {variety: wide, patients: 350, first_patient: 10001, exams: 1, sweeps: 1}
+split: {test_share: 0.1}
 methods:
   unet3d:
     task: segment
-    structures: [pelvis, femoral_head]
-    network: {name: unet, features: [16, 32, 64, 96, 128], patch: 2}
-    size: [80, 64, 56]
+    structures: [pelvis, femoral_head, labrum]
+    network: {name: unet, features: [24, 32, 64, 96, 128], patch: 2}
+    size: [80, 64, 48]
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 8000
+    least_steps: 7000
     batch_size: 2
     learning_rate: 0.005
-    weight_decay: 0.02
-    augmentation: {zoom: 0.25, shift: 8, rotation_deg: 10, elastic: 1, gamma: [0.4, 2.0], gain: 0.25}
+    weight_decay: 0.03
+    augmentation: {zoom: 0.15, shift: 6, rotation_deg: 7, gamma: [0.5, 1.8], gain: 0.25}
     tuning:
-      trials: 3
-      share: 0.02
+      trials: 2
+      share: 0.01
       search:
-        learning_rate: {low: 0.002, high: 0.012}
+        learning_rate: {low: 0.003, high: 0.008}
 baselines: []

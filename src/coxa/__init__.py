@@ -11,35 +11,43 @@ if TYPE_CHECKING:
     from coxa.io.points import read_points
     from coxa.io.scans import read_scan
     from coxa.io.study import read_study
+    from coxa.measurement.cine import summarise
     from coxa.measurement.labelled import measure
+    from coxa.measurement.legs import measure_legs
     from coxa.measurement.measurer import Measurer
-    from coxa.measurement.result import Result
+    from coxa.measurement.result import LegResult, Result
     from coxa.metrics.segmentation import score
 
 # Imported on first use, so that `coxa --help` loads no numeric library.
 _HOMES = {
+    "LegResult": "measurement.result",
     "Measurer": "measurement.measurer",
     "Result": "measurement.result",
     "Scan": "core.scan",
     "measure": "measurement.labelled",
+    "measure_legs": "measurement.legs",
     "read_labels": "io.labels",
     "read_points": "io.points",
     "read_scan": "io.scans",
     "read_study": "io.study",
     "score": "metrics.segmentation",
+    "summarise": "measurement.cine",
 }
 
 __all__ = [
     "InputError",
+    "LegResult",
     "Measurer",
     "Result",
     "Scan",
     "measure",
+    "measure_legs",
     "read_labels",
     "read_points",
     "read_scan",
     "read_study",
     "score",
+    "summarise",
 ]
 
 

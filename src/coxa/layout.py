@@ -11,6 +11,7 @@ CHECKED = Path("data/checked.json")
 PREPARED = Path("data/prepared")
 SAMPLES = Path("data/samples")
 MASKS = Path("data/masks")
+ENCODERS = Path("data/encoders")
 MODELS = Path("models")
 TRIALS = Path("results/trials")
 CURVES = Path("results/curves")
@@ -25,3 +26,7 @@ STATE = Path("state")  # journals and checkpoints, which must outlive a killed s
 # In each folder of scores, and in that of sweeps.
 ROWS = "rows.json"
 PICTURE = "overlays.png"
+
+
+def simulated_tables(names: list[str]) -> list[Path]:
+    return [SIMULATED / name / "study.csv" for name in names]

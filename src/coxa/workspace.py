@@ -15,7 +15,9 @@ from coxa.cohort.split import folds_in
 from coxa.errors import InputError
 from coxa.io.files import write_text
 from coxa.io.study import files_of, read_study
+from coxa.measurement.intervals import LEAST_PATIENTS
 from coxa.settings.files import check_settings, read_yaml
+from coxa.settings.workflow import Measuring
 
 PROFILES = layout.PACKAGE / "pipelines" / "profiles"
 
@@ -38,14 +40,25 @@ def profile_names() -> list[str]:
     return sorted(path.stem for path in PROFILES.glob("*.yaml"))
 
 
-def create_workspace(folder: Path, profile: str = "demo", study: Path | None = None) -> None:
+def create_workspace(
+    folder: Path, profile: str = "demo", study: Path | None = None, with_simulated: bool = False
+) -> None:
     """Write a workspace into a folder, which may hold other things.
+
+    Args:
+        with_simulated: Whether the profile's extra simulated cohorts train beside the study.
 
     Raises:
         InputError: The profile or the study is wrong, or something would be overwritten.
     """
     params, graph = profile_params(profile), read_yaml(_TEMPLATE / layout.GRAPH, keep_comments=True)
+    if with_simulated and not params["study"]["extra"]:
+        raise InputError(
+            f"the profile {profile} has no simulated cohort to add; volumes, frames and legs do."
+        )
+    _watch_segmenters(params, graph)
     if study is not None:
+        params["study"]["extra"] = params["study"]["extra"] if with_simulated else []
         use_study(params, graph, folder.resolve(), study.parent.resolve() / study.name)
     write_workspace(folder, params, graph)
 
@@ -99,7 +112,16 @@ def profile_params(profile: str) -> Any:
     if "methods" in overlay:
         params["methods"] = overlay.pop("methods")
     merge(params, overlay | {"profile": profile})
+    params["simulations"] = {name: own for name, own in params["simulations"].items() if own}
     return params
+
+
+def _watch_segmenters(params: Any, graph: Any) -> None:
+    """Make the stage `measure` wait for the networks that this profile's measurer has."""
+    stage, parts = graph["stages"]["measure"], Measuring(**params["measurer"]).segmenters
+    stage["params"] = [f"measurer.{part}" for part in parts]
+    others = [dep for dep in stage["deps"] if not dep.startswith("models/")]
+    stage["deps"] = [*(f"models/${{{name}}}" for name in stage["params"]), *others]
 
 
 def check_watched(files: Iterable[Path]) -> None:
@@ -120,8 +142,14 @@ def use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
     study = read_study(table)
     if "scan" not in study:
         raise InputError(f"{table}: has no column named scan. Check its header row.")
-    params["study"]["table"], params["simulations"] = str(table), {}
+    extra = params["study"]["extra"]
+    params["study"]["table"] = str(table)
+    params["simulations"] = {name: params["simulations"][name] for name in extra}
     params["split"]["folds"] = folds_in(study) or params["split"]["folds"]
+    split = params["split"]
+    in_a_fold = study["patient_id"].nunique() * (1 - split["test_share"]) / split["folds"]
+    if params["study"]["kind"] == "frames" and in_a_fold < LEAST_PATIENTS:
+        split["validation_fold"] = None  # too few to calibrate on, so they had better train
     if "adequacy" not in study:
         for name in [
             name for name, method in params["methods"].items() if method["task"] == "adequacy"
@@ -137,7 +165,7 @@ def use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
 
     deps = graph["stages"]["check"]["deps"]
     sources = sorted({str(watched(file)).replace("${", "\\${") for file in files_of(study, table)})
-    deps[:] = [*sources, *(dep for dep in deps if dep.startswith("${"))]
+    deps[:] = [*sources, *(dep for dep in deps if extra or dep.startswith("${"))]
 
 
 def merge(target: Any, overlay: dict[str, Any]) -> None:

@@ -7,8 +7,8 @@ from coxa.anatomy.head import sphere_through
 from coxa.measurement.criteria import judge
 from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
-from coxa.simulate.cohort import simulate_infant
 from coxa.simulate.echo import Scanner, _speckle, render
+from coxa.simulate.infant import simulate_infant
 from coxa.simulate.probe import FAULTS, Field
 from coxa.simulate.tissue import Tissue
 

@@ -8,7 +8,8 @@ from coxa.settings.files import read_yaml
 STAGES = read_yaml(Path(__file__).parents[2] / "dvc.yaml")["stages"]
 # These cannot change a result, or only say which settings exist.
 PLUMBING = (
-    "errors layout lineage mlflow_client progress tracking workspace io.files io.guards io.records "
+    "errors layout lineage mlflow_client parallel progress tracking workspace io.files io.guards "
+    "io.records "
     "io.tables io.pictures settings.workflow settings.section"
 )
 

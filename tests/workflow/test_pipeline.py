@@ -15,7 +15,7 @@ from files import write_image
 import coxa
 from coxa.mlflow_client import connect
 from coxa.settings.cohort import Cohort
-from coxa.simulate.cohort import simulate_infant
+from coxa.simulate.infant import simulate_infant
 from coxa.workspace import create_workspace
 
 

@@ -1,18 +1,11 @@
-"""The ilium and the bony roof, fitted as two surfaces joined by a rounded rim.
-
-The bone's own frame has its origin where the two surfaces would meet. Its axis u runs caudally
-along the ilium, v runs medially, and w runs along the rim. A section at constant w is a line, an
-arc and a line. Along w the rim may cup around the head, the ilium may be convex and the roof may
-twist. A frame is the case w = 0.
-"""
+"""The ilium and the bony roof, fitted as two surfaces joined by a rounded rim."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import least_squares
-from scipy.spatial.transform import Rotation
 
+from coxa.anatomy.bone_surface import BoneSurface
 from coxa.anatomy.corner import find_corner
 from coxa.anatomy.islands import without_islands
 from coxa.core.arrays import Floats, Mask, points_of
@@ -28,9 +21,7 @@ _MAX_THICKNESS = 0.6
 _MIN_FLAT = 0.1
 _FIRST_RADIUS = 0.25
 _MAX_FIT_POINTS = 60_000
-_FIRST_FIT_POINTS = 1_500
-# How strongly each term along the rim is held to 0: cup, quartic cup, convexity, twist, flare.
-_STIFFNESS = np.array([0.0, 0.01, 0.0, 0.01, 0.01])
+_FIRST_FIT_POINTS = {2: 400, 3: 1_500}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +37,7 @@ class Bone:
         area: Of the surface; in a frame, its length.
         roughness: The RMS distance of the surface from the fit, over the bone's size.
         stray_share: How much of the mask was left out as islands.
+        mesh: In a volume, (along the rim, along the section, 3) points on the fitted surface.
     """
 
     corner: Floats
@@ -59,6 +51,7 @@ class Bone:
     area: float
     roughness: float
     stray_share: float
+    mesh: Floats | None = None
 
     def at(self, u: float, v: float) -> Floats:
         """Return a point of the central section."""
@@ -103,61 +96,6 @@ class Bone:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class _Model:
-    """The surface as a function of its terms, around a first guess at its frame.
-
-    The terms are alpha, the rim's radius, the corner's u and v and a turn in the section; then,
-    in 3D, two more turns and the five terms of `_STIFFNESS`.
-    """
-
-    origin: Floats
-    axes: Floats
-
-    def frame(self, terms: Floats) -> tuple[Floats, Floats]:
-        dims = len(self.origin)
-        turn = [*terms[5:7], terms[4]] if dims == 3 else [0, 0, terms[4]]
-        axes = Rotation.from_rotvec(turn).as_matrix()[:dims, :dims] @ self.axes
-        return self.origin + terms[2:4] @ axes[:2], axes
-
-    def project(self, terms: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return each point's signed distance from the surface, its arc length and its w."""
-        corner, axes = self.frame(terms)
-        u, v, *rest = axes @ (points - corner).T
-        alpha, radius, w = terms[0], terms[1], np.zeros_like(u)
-        if rest:
-            w = rest[0]
-            cup, quartic, convexity, twist, flare = terms[7:]
-            square = w * w
-            u = u - square * (cup + quartic * square)
-            v = v - convexity * square
-            alpha = alpha + twist * w + flare * square
-
-        # The section is symmetric about the rim's bisector: fold the roof onto the ilium.
-        cos, sin = np.cos(alpha / 2), np.sin(alpha / 2)
-        side, inward = u * cos + v * sin, v * cos - u * sin
-        along = -np.abs(side) * cos - inward * sin + radius * sin / cos
-        below = -np.abs(side) * sin + inward * cos
-        is_flat = along < 0
-        distance = np.where(is_flat, below, radius - np.hypot(along, radius - below))
-        passed = np.where(is_flat, along, radius * np.arctan2(along, radius - below))
-        return distance, np.sign(side) * np.abs(radius * alpha / 2 - passed), w
-
-    def fit(self, terms: Floats, points: Floats, weights: Floats, scale: float) -> Floats:
-        stiffness = _STIFFNESS[: max(len(terms) - 7, 0)] * np.sqrt(weights @ weights)
-
-        def residuals(trial: Floats) -> Floats:
-            return np.append(weights * self.project(trial, points)[0], stiffness * trial[7:])
-
-        lower, upper = np.full(len(terms), -np.inf), np.full(len(terms), np.inf)
-        lower[:2], upper[:2] = (0.02, 0.0), (2.4, 4.0)
-        start = np.clip(terms, lower, upper)
-        return least_squares(
-            residuals, start, bounds=(lower, upper), loss="soft_l1", f_scale=scale,
-            ftol=1e-4, xtol=1e-4, max_nfev=30,
-        ).x  # fmt: skip
-
-
 def fit_bone(mask: Mask, grid: Floats) -> Bone:
     """Fit the middle of a pelvis mask, in 2D or 3D and in any orientation.
 
@@ -176,9 +114,9 @@ def fit_bone(mask: Mask, grid: Floats) -> Bone:
     size = float(np.sqrt(points.var(axis=0).sum()))
     points = (points - centre) / size
 
-    few = _sample(points, _FIRST_FIT_POINTS)
+    few = _sample(points, _FIRST_FIT_POINTS[mask.ndim])
     origin, axes, alpha = find_corner(few)
-    model = _Model(origin, axes)
+    model = BoneSurface(origin, axes)
     terms: Floats = np.zeros(12 if mask.ndim == 3 else 5)
     terms[:2] = alpha, _FIRST_RADIUS
     terms = model.fit(terms, few, np.ones(len(few)), scale=0.1)
@@ -214,11 +152,12 @@ def fit_bone(mask: Mask, grid: Floats) -> Bone:
         area=len(surface) * _CELL * size * (step_along_rim if mask.ndim == 3 else 1),
         roughness=roughness,
         stray_share=1 - len(points) / min(len(voxels), _MAX_FIT_POINTS),
+        mesh=model.mesh(terms, central, w) * size + centre if mask.ndim == 3 else None,
     )
 
 
 def _middle_surface(
-    model: _Model, terms: Floats, points: Floats, voxel_size: float
+    model: BoneSurface, terms: Floats, points: Floats, voxel_size: float
 ) -> tuple[Floats, Floats, Mask]:
     """Average the ribbon across its thickness, in small cells of the fitted surface.
 

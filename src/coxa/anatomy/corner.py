@@ -44,16 +44,21 @@ def _thickness(points: Floats) -> float:
     return float(np.sqrt(np.mean(gaps**2) / max(points.var(axis=0).sum(), 1e-12)))
 
 
+def _misfits(line: Floats) -> Floats:
+    """Return the sum of squares off the best straight line through the first 1, 2, ... points."""
+    sums, counts = line.cumsum(axis=0), np.arange(1, len(line) + 1)[:, None, None]
+    products = (line[:, :, None] * line[:, None]).cumsum(axis=0)
+    return np.linalg.eigvalsh(products - sums[:, :, None] * sums[:, None] / counts)[:, 0]
+
+
 def _two_lines(points: Floats) -> tuple[Floats, Floats, float]:
     line = _centre_line(points)
 
     def limbs(split: int) -> list[Floats]:
         return [line[split::-1], line[split:]]
 
-    def misfit(split: int) -> float:
-        return sum(np.linalg.eigvalsh(np.cov(limb.T))[0] * (len(limb) - 1) for limb in limbs(split))
-
-    split = min(range(2, _BINS - 2), key=misfit)
+    misfits = _misfits(line) + _misfits(line[::-1])[::-1]
+    split = 2 + int(misfits[2:-2].argmin())
     corner = line[split]
     reaches = [(limb - corner).sum(axis=0) for limb in limbs(split)]
     if min(np.linalg.norm(reaches, axis=1)) == 0:

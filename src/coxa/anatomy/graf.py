@@ -23,3 +23,13 @@ def graf_type(alpha_deg: float, beta_deg: float | None, age_days: float | None) 
     if alpha_deg >= 43:
         return "IIc/D" if beta_deg is None else "IIc" if beta_deg <= 77 else "D"
     return "III/IV"
+
+
+def types_between(
+    alphas_deg: tuple[float, float], betas_deg: tuple[float | None, ...], age_days: float | None
+) -> tuple[str, ...]:
+    """Return every type that angles between these limits can give, the best first."""
+    low, high = alphas_deg
+    boundaries = (60, 50 + 10 * (age_days or 0) / MATURE_DAYS, 50, 43)
+    alphas = sorted({low, high, *(at for at in boundaries if low < at < high)}, reverse=True)
+    return tuple(dict.fromkeys(graf_type(a, beta, age_days) for a in alphas for beta in betas_deg))

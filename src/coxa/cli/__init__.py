@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from coxa.cli import cluster, compare_labels, measure, studies
+from coxa.cli import cluster, compare_labels, draft, exam, measure, studies
 from coxa.cli.output import complain
 from coxa.errors import InputError
 
@@ -13,13 +13,13 @@ _TRAINING_EXTRA = {
     "dvc",
     "kfp",
     "filelock",
-    "jinja2",
     "lightning",
     "matplotlib",
     "mlflow",
     "monai",
     "optuna",
     "ruamel",
+    "timm",
     "torch",
 }
 
@@ -34,7 +34,9 @@ for _command in (
     studies.simulate,
     studies.check,
     measure.measure,
-    measure.draft,
+    exam.exam,
+    measure.legs,
+    draft.draft,
     compare_labels.score,
     compare_labels.agreement,
     cluster.compile,

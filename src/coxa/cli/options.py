@@ -2,10 +2,14 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+from coxa.cli.output import Refusals
 from coxa.errors import InputError
 
+Scans = Annotated[list[str], Argument(metavar="SCAN...", help="Files or folders.")]
+Models = Annotated[str, Option(metavar="DIR", help="The trained models.")]
+AgeDays = Annotated[float | None, Option(min=0, help="Tells Graf's types IIa and IIb apart.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Spacing = Annotated[
     str | None,
@@ -38,3 +42,16 @@ def label_map_of(text: str | None) -> dict[int, str]:
     from coxa.io.labels import parse_label_map
 
     return {} if text is None else parse_label_map(text)
+
+
+def expand(given: list[str], refusals: Refusals) -> list[str]:
+    """Return the scans that files and folders name."""
+    from coxa.io.scans import find_scans
+
+    paths = []
+    for name in given:
+        with refusals.noted():
+            if not (found := list(find_scans(name))):
+                raise InputError(f"{name}: holds no scans. Check the path.")
+            paths += found
+    return paths

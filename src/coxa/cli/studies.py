@@ -13,35 +13,49 @@ from coxa.cli.output import print_json
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
     profile: Annotated[
-        str, Option(help="demo, volumes, frames, thesis, thesis-small or smoke.")
+        str,
+        Option(
+            help="demo, volumes, frames, legs or smoke; or for a paper, thesis, "
+            "hu or semi-supervised, each also with -small."
+        ),
     ] = "demo",
     study: Annotated[
         Path | None, Option(help="Your study table. Without it, data is simulated.")
     ] = None,
+    with_simulated: Annotated[
+        bool, Option("--with-simulated", help="Train on simulated scans beside the study's.")
+    ] = False,
 ) -> None:
     """Make a workspace in which `dvc repro` trains, scores and reports."""
     from coxa.workspace import create_workspace
 
-    create_workspace(folder, profile, study)
+    create_workspace(folder, profile, study, with_simulated)
     print(f"Made {folder} with the {profile} profile. Run `dvc repro` there.")
 
 
 def simulate(
     folder: Annotated[Path, Argument(metavar="DIR")],
-    kind: Literal["volumes", "frames"] = "volumes",
+    kind: Literal["volumes", "frames", "legs"] = "volumes",
     patients: Annotated[int, Option(min=1, max=10_000)] = 8,
     seed: Annotated[int, Option(min=0)] = 0,
+    variety: Annotated[
+        Literal["usual", "wide"], Option(help="Of volumes' anatomy, probes and fields of view.")
+    ] = "usual",
+    echo: Annotated[
+        Literal["speckle", "pulses"], Option(help="pulses is a second model, for testing only.")
+    ] = "speckle",
     as_json: options.Json = False,
 ) -> None:
     """Write simulated scans, their labels, and a study table that holds the truth."""
     from coxa.settings.cohort import Cohort
     from coxa.simulate.cohort import write_cohort
 
-    scans = write_cohort(folder, Cohort(kind=kind, patients=patients), seed)
+    cohort = Cohort(kind=kind, patients=patients, variety=variety, echo=echo)
+    scans = write_cohort(folder, cohort, seed)
     if as_json:
         print_json({"study": str(folder / "study.csv"), "patients": patients, "scans": scans})
     else:
-        print(f"Wrote {scans} scans of {patients} simulated infants; see {folder / 'study.csv'}.")
+        print(f"Wrote {scans} scans of {patients} simulated patients; see {folder / 'study.csv'}.")
 
 
 def check(
@@ -51,11 +65,12 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """List every problem in a study, by row, before anything trains."""
-    from coxa.cohort.check import check_study
+    from coxa.cohort.check import check_study, subject_of
     from coxa.io.study import refuse_problems
     from coxa.settings.workflow import Split, Study
 
     settings = Study(table=str(study), label_map=options.label_map_of(label_map))
+    settings = settings.model_copy(update={"subject": subject_of(settings)})
     table, problems = check_study(settings, Split(folds=folds) if folds else None)
     if as_json:
         for row, problem in sorted(set(problems)):

@@ -21,6 +21,7 @@ class Case:
         image: (z, y, x) or (y, x).
         masks: Only the structures that were labelled; an empty mask says that one is absent.
         sphere: The whole femoral head, of which its mask may be a part.
+        side: In a radiograph, the leg that this case is about.
     """
 
     image: Array
@@ -28,6 +29,7 @@ class Case:
     is_calibrated: bool
     masks: dict[str, Mask]
     sphere: Sphere | None = None
+    side: str | None = None
 
     @property
     def spacing_mm(self) -> list[float] | None:
@@ -57,6 +59,7 @@ class Case:
             grid=self.grid,
             is_calibrated=self.is_calibrated,
             sphere=sphere,
+            side=self.side or "",
             **pack_masks(self.masks),  # type: ignore[arg-type]
         )
 
@@ -70,6 +73,7 @@ class Case:
                 bool(stored["is_calibrated"]),
                 unpack_masks(stored, image.shape),
                 Sphere(sphere[:-1], float(sphere[-1])) if sphere.size else None,
+                str(stored.get("side", "")) or None,
             )
 
 

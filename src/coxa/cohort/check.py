@@ -1,16 +1,20 @@
 """Finding every problem in a study, before anything trains."""
 
+import contextlib
 import hashlib
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
-from coxa.cohort.sources import Row, Sources, rows_of
+from coxa.cohort.case import Case
+from coxa.cohort.sources import Sources
 from coxa.cohort.split import assign_folds, folds_in
 from coxa.core.scan import Kind
+from coxa.core.structures import SIDES
 from coxa.errors import InputError
-from coxa.io.study import FILE_COLUMNS, Problem, parse_study
+from coxa.inference.card import Subject
+from coxa.io.study import FILE_COLUMNS, Problem, Row, parse_study, rows_of
 from coxa.progress import track
 from coxa.settings.workflow import Split, Study
 
@@ -50,9 +54,11 @@ def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, lis
             problems.append((number, str(error)))
             continue
         kinds[number] = "volume" if cases[0][0] is None else "frames"
+        if (found := _subject(cases[0][1])) not in (None, settings.subject):
+            problems.append((number, f"its labels are of {found}; use the profile for that."))
         for frame, case in cases:
             listed = first_listing.setdefault(
-                ((table.parent / row["scan"]).resolve(), frame), number
+                ((table.parent / row["scan"]).resolve(), frame, case.side), number
             )
             copied = first_listing.setdefault(hashlib.sha256(case.image.data).digest(), number)
             if listed != number:
@@ -78,8 +84,23 @@ def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, lis
     return study, problems
 
 
+def subject_of(settings: Study) -> Subject:
+    """Return what a study's first labels that can be read are of."""
+    for row in rows_of(parse_study(Path(settings.table))[0]).values():
+        with contextlib.suppress(InputError):
+            if {"scan", "labels"} <= set(row):
+                return _subject(Sources(settings).cases(row)[0][1]) or "hip"
+    return "hip"
+
+
 def _patient(row: Row) -> str | None:
     return row.get("patient_id")
+
+
+def _subject(case: Case) -> Subject | None:
+    if any(name.startswith(SIDES) for name in case.masks):
+        return "legs"
+    return "hip" if case.masks else None
 
 
 def _exists(path: Path) -> bool:

@@ -1,30 +1,65 @@
 """From a checked study to a prepared one."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from coxa.cohort.prepared import INDEX
-from coxa.cohort.sources import Sources, rows_of
+from coxa.cohort.samples import EXTRA_FOLD
+from coxa.cohort.sources import Sources
 from coxa.cohort.split import assign_folds
+from coxa.errors import InputError
 from coxa.io.files import digest
 from coxa.io.records import write_records
+from coxa.io.study import read_study, rows_of
 from coxa.progress import track
-from coxa.settings.workflow import Split
+from coxa.settings.workflow import Settings, Split, Study
 
 _KEPT_COLUMNS = ("patient_id", "side", "exam", "sweep", "adequacy", "age_days", "fault")
 
 
-def prepare_study(
-    study: pd.DataFrame, sources: Sources, split: Split, seed: int, folder: Path
-) -> None:
+def prepare_study(settings: Settings, extra: list[Path], folder: Path) -> None:
     """Store every case with its references, fold and role.
 
     Cases are named by a running number, so that no identifier becomes a path.
+
+    Args:
+        extra: The tables of simulated cohorts that only train.
+
+    Raises:
+        InputError: One of those has a patient of the study.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    folds = assign_folds(study, split, seed)
+    study = read_study(settings.study.table)
+    folds = assign_folds(study, settings.split, settings.seed)
     index: list[dict[str, object]] = []
+    _add(index, study, Sources(settings.study), folds, settings.split, folder)
+    for table in extra:
+        cohort = read_study(table)
+        if not folds.keys().isdisjoint(cohort["patient_id"]):
+            raise InputError(f"{table}: has patients of the study. Raise its first_patient.")
+        plain = settings.study.model_dump(include={"kind", "subject", "ribbon_mm"})
+        sources = Sources(Study(table=str(table), **plain))
+        _add(
+            index,
+            cohort,
+            sources,
+            dict.fromkeys(cohort["patient_id"], EXTRA_FOLD),
+            settings.split,
+            folder,
+        )
+    write_records(folder / INDEX, index)
+
+
+def _add(
+    index: list[dict[str, object]],
+    study: pd.DataFrame,
+    sources: Sources,
+    folds: Mapping[str, int | None],
+    split: Split,
+    folder: Path,
+) -> None:
     for number, row in track(
         sorted(rows_of(study).items(), key=lambda item: item[1]["scan"]), "Preparing"
     ):
@@ -46,6 +81,6 @@ def prepare_study(
                 | {"content": digest(folder / f"{name}.npz")}
                 | {"is_labelled": bool(case.masks) and not is_skipped}
                 | {column: row.get(column) for column in _KEPT_COLUMNS}
+                | {"side": case.side or row.get("side")}
                 | {column: cell for column, cell in row.items() if column.startswith("true_")}
             )
-    write_records(folder / INDEX, index)

@@ -1,6 +1,6 @@
 """The prepared study: a file for each case, and an index of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from coxa.cohort.case import Case, pack_masks, unpack_masks
 from coxa.core.arrays import Mask
 from coxa.io.records import read_records
+from coxa.parallel import Outcome, in_threads
 from coxa.progress import track
 
 INDEX = "cases.json"
@@ -34,6 +35,14 @@ class Prepared:
         """Yield the name, the row and the content of the chosen cases, under a progress bar."""
         for name, row in track(self.index[chosen].iterrows(), doing, int(chosen.sum())):
             yield str(name), row, self.case(str(name))
+
+    def map(
+        self, work: Callable[[str, Any, Case], Outcome], chosen: "pd.Series[bool]", doing: str
+    ) -> Iterator[Outcome]:
+        """Yield `work` of what `cases` gives, in order but on every core."""
+        rows = {str(name): row for name, row in self.index[chosen].iterrows()}
+        outcomes = in_threads(lambda name: work(name, rows[name], self.case(name)), rows)
+        return track(outcomes, doing, len(rows))
 
 
 def save_masks(folder: Path, name: str, masks: dict[str, Mask]) -> None:

@@ -1,15 +1,19 @@
 """Making a method's samples from the prepared cases."""
 
+import math
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.samples import Samples
+from coxa.cohort.targets import sights
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.structures import FEMORAL_HEAD, PELVIS
 from coxa.errors import InputError
@@ -23,23 +27,34 @@ _SHOWN_SHARE = 0.5  # of a structure's usual area in a slice
 
 
 def write_samples(
-    folder: Path, prepared: Prepared, method: Method, predicted: PredictedMasks, seed: int
+    folder: Path,
+    prepared: Prepared,
+    method: Method,
+    seed: int,
+    predicted: PredictedMasks = lambda name, case: {},
+    needed: Collection[str] = (),
 ) -> None:
-    """Store the samples of every case outside the test split, holding one case in memory.
+    """Store the samples of every case outside the test split, holding few cases in memory.
+
+    Args:
+        needed: The structures that must have labels. Others may go unlearnt.
 
     Raises:
         InputError: Some fold has no labels of the kind that the method learns.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    rows = []
+    rows, work = [], partial(_samples, method, predicted, seed)
     with tempfile.TemporaryFile(dir=folder) as spool:
-        for pictures, *rest in _samples(prepared, method, predicted, np.random.default_rng(seed)):
-            spool.write(pictures.tobytes())
-            rows.append(rest)
+        for own in prepared.map(work, _usable(prepared.index, method, seed), "Sampling"):
+            for pictures, *rest in own:
+                spool.write(pictures.tobytes())
+                rows.append(rest)
         values, known, folds = (np.array([row[part] for row in rows]) for part in range(3))
-        if len(set(folds)) < prepared.index["fold"].nunique() or not known.any(axis=0).all():
+        is_needed = [name in needed for name in method.structures] or [False] * method.outputs
+        lacks_fold = method.task != "pretrain" and set(prepared.index["fold"].dropna()) - set(folds)
+        if not rows or lacks_fold or not known[:, is_needed].any(axis=0).all():
             wanted = {
-                "segment": f"masks of {' and '.join(method.structures)}",
+                "segment": f"masks of {' and '.join(needed or method.structures)}",
                 "adequacy": "adequacy labels",
             }
             raise InputError(
@@ -51,23 +66,31 @@ def write_samples(
         Samples(spooled, values, known, folds).save(folder)
 
 
-def _samples(
-    prepared: Prepared, method: Method, predicted: PredictedMasks, rng: np.random.Generator
-) -> Iterator[tuple[Array, Floats, Mask, int]]:
-    index, is_dense = prepared.index, method.task == "segment"
+def _usable(index: pd.DataFrame, method: Method, seed: int) -> "pd.Series[bool]":
+    if method.task == "pretrain":
+        return index["role"] == "train"
     usable = index["adequacy"].notna() if method.task == "adequacy" else index["is_labelled"]
-    for name, row, case in prepared.cases(usable & (index["role"] != "test"), "Sampling"):
+    usable = usable & (index["role"] != "test")
+    for _, patients in index[usable & (index["role"] == "train")].groupby("fold")["patient_id"]:
+        drawn = np.random.default_rng(seed).permutation(patients.unique())
+        usable &= ~index["patient_id"].isin(drawn[math.ceil(method.label_share * len(drawn)) :])
+    return usable
+
+
+def _samples(
+    method: Method, predicted: PredictedMasks, seed: int, name: str, row: Any, whole: Case
+) -> list[tuple[Array, Floats, Mask, int]]:
+    rng, is_dense = np.random.default_rng([seed, *name.encode()]), method.task == "segment"
+    samples = []
+    for _, case in sights(whole, method.sees, method.structures):
         canvas = Canvas(case.image.shape, case.grid, method.size)
         inputs = network_input(canvas, method.channels, case.image, predicted(name, case))
         for sample, target, known in _targets(method, canvas, case, row, rng):
             pictures = np.concatenate([inputs[sample], target]) if is_dense else inputs[sample]
             values = np.zeros(len(known), np.float32) if is_dense else target.astype(np.float32)
-            yield (
-                (pictures.clip(0, 1) * 255 + 0.5).astype(np.uint8),
-                values,
-                known,
-                int(row["fold"]),
-            )
+            as_bytes = (pictures.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+            samples.append((as_bytes, values, known, int(row["fold"])))
+    return samples
 
 
 def adequate_slices(case: Case) -> Mask:
@@ -93,6 +116,8 @@ def _targets(
             shows = targets.reshape(*targets.shape[:2], -1).max(axis=(0, 2)) > 0
             for sample in _choose(rng, shows, method.slices, 0.8) if known.any() else ():
                 yield sample, targets[:, sample], known
+        case "pretrain":
+            yield 0, np.zeros(1), all_known
         case "sphere" if case.sphere is not None:
             yield 0, canvas.encode(case.sphere), all_known
         case "adequacy" if not (row["adequacy"] == "maybe" and method.maybe == "ignore"):

@@ -1,11 +1,9 @@
 """Reading what a row of the study table points to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from coxa.anatomy.head import Sphere, fit_head
 from coxa.anatomy.references import head_from_points, ribbon
@@ -13,24 +11,13 @@ from coxa.cohort.case import Case
 from coxa.core.arrays import Floats, Mask
 from coxa.core.axes import Axes
 from coxa.core.scan import Scan
-from coxa.core.structures import FEMORAL_HEAD, MASK_VALUES, PELVIS, canonical_name
+from coxa.core.structures import FEMORAL_HEAD, MASK_VALUES, PELVIS, SIDES, canonical_name
 from coxa.errors import InputError, UnmeasurableError
 from coxa.io.labels import read_labels
 from coxa.io.points import holds_points, is_markups, read_points
 from coxa.io.scans import read_scan
+from coxa.io.study import Row
 from coxa.settings.workflow import Study
-
-Row = dict[str, Any]
-
-
-def rows_of(study: pd.DataFrame) -> dict[int, Row]:
-    """Return {row number: its filled cells}."""
-    return {
-        number: {
-            name: cell for name, cell in row.items() if isinstance(cell, tuple) or pd.notna(cell)
-        }
-        for number, row in study.to_dict("index").items()
-    }
 
 
 @dataclass
@@ -46,22 +33,18 @@ class Sources:
         return Path(self.study.table).parent
 
     def cases(self, row: Row) -> list[tuple[int | None, Case]]:
-        """Return a row's volume, its frame, or every frame if it names none, with their numbers."""
+        """Return a row's volume, its frame, or every frame if it names none, with their numbers.
+
+        A radiograph is a case for the row's leg, or one for each leg if it names no side.
+        """
         stored = self._read_scan(row)
-        axes = Axes(self.study.axes)
+        is_legs = self.study.subject == "legs"
+        axes = stored.upright_axes() if is_legs else Axes(self.study.axes)
         scan = stored.permuted(axes)
         masks = self._read_masks(row, stored)
         points = self._read_head_points(row, stored, scan)
         frame = row.get("frame")
-        if frame is not None and scan.kind == "volume":
-            raise InputError(
-                f"{scan.name}: is a volume, so it has no frame {frame}. Empty that cell."
-            )
-        if frame is not None and frame >= len(scan.array):
-            raise InputError(
-                f"{scan.name}: has no frame {frame}; its frames are 0 to {len(scan.array) - 1}."
-            )
-
+        scan.only(frame)  # refuses a frame that is not there
         numbers = [number for number, _ in scan.views] if frame is None else [frame]
         cases = []
         for number in numbers:
@@ -71,6 +54,9 @@ class Sources:
             if number is not None:
                 image, shown = image[0], {name: mask[0] for name, mask in shown.items()}
             case = Case(image, scan.grid, scan.affine is not None, shown)
+            if is_legs:
+                sides = [row["side"]] if "side" in row else SIDES
+                return [(number, replace(case, side=side)) for side in sides]
             on_head = np.array([at for where, at in points if where == number])
             cases.append((number, self._with_references(case, on_head, row)))
         return cases

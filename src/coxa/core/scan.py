@@ -12,6 +12,22 @@ from coxa.errors import InputError
 
 Kind = Literal["volume", "frames"]
 
+_AXES_BY_DIRECTION = {"L": "x", "R": "-x", "F": "y", "H": "-y"}
+
+
+@dataclass(frozen=True)
+class Projection:
+    """What a radiograph's header says of how it was taken; None where it is silent.
+
+    Attributes:
+        directions: Towards which of the patient's sides the columns and the rows count, in DICOM's
+            letters. "LF", left and feet, is the usual.
+        is_corrected: Whether the spacing is that in the patient, rather than at the detector.
+    """
+
+    directions: str | None = None
+    is_corrected: bool | None = None
+
 
 @dataclass(frozen=True, eq=False)
 class Scan:
@@ -34,6 +50,7 @@ class Scan:
     header_affine: Floats | None = field(default=None, repr=False)
     frame_time_ms: float | None = None
     name: str = "the scan"
+    projection: Projection = field(default=Projection(), repr=False)
 
     def __post_init__(self) -> None:
         if self.array.ndim != 3 or self.array.size == 0:
@@ -80,6 +97,34 @@ class Scan:
             return None, self.grid @ index
         return round(index[2]) if len(self.array) > 1 else 0, self.grid @ index[:2]
 
+    def only(self, frame: int | None) -> "Scan":
+        """Return one frame as a still; with None, the whole scan."""
+        if frame is None:
+            return self
+        if self.kind == "volume":
+            raise InputError(
+                f"{self.name}: is a volume, so it has no frame {frame}. Empty that cell."
+            )
+        if frame >= len(self.array):
+            last = len(self.array) - 1
+            raise InputError(f"{self.name}: has no frame {frame}; its frames are 0 to {last}.")
+        return replace(self, array=self.array[frame : frame + 1])
+
+    def upright_axes(self) -> Axes:
+        """Return the axes that turn a radiograph the usual way: head up, the patient's left right.
+
+        Raises:
+            InputError: It is a stack, or not a frontal view.
+        """
+        if len(self.array) > 1:
+            raise InputError(f"{self.name}: has {len(self.array)} frames. Give one radiograph.")
+        stored = [
+            _AXES_BY_DIRECTION.get(letter, "") for letter in self.projection.directions or "LF"
+        ]
+        if sorted(axis[-1:] for axis in stored) != ["x", "y"]:
+            raise InputError(f"{self.name}: its header says that it is no frontal view. Give one.")
+        return Axes("".join(stored) + "z")
+
     def permuted(self, axes: Axes) -> "Scan":
         """Return the scan in the probe's axes, given what its stored axes are."""
         if self.kind == "frames" and not axes.keeps_frames:
@@ -90,4 +135,5 @@ class Scan:
             array=axes.to_probe(self.array),
             affine=None if self.affine is None else self.affine @ change,
             header_affine=self.placement @ change,
+            projection=replace(self.projection, directions=None),
         )

@@ -8,6 +8,7 @@ import pandas as pd
 from coxa.core.arrays import Floats, Mask
 from coxa.inference.card import CRITERIA
 from coxa.metrics.significance import auc, bootstrap_ci95
+from coxa.settings.workflow import Measuring
 
 DEFAULT_THRESHOLD = 0.3
 # The thesis's two test subsets, by the labels that each counts as inadequate.
@@ -32,21 +33,20 @@ def youden_threshold(is_adequate: Mask, scores: Floats) -> float:
 
 
 def assess_adequacy(
-    sweeps: pd.DataFrame, networks: dict[str, pd.DataFrame], choice: str
-) -> dict[str, Any]:
-    """Return each method's threshold, its results and the test cases that it keeps.
+    sweeps: pd.DataFrame, networks: dict[str, pd.DataFrame], measurer: Measuring
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """Return each method's threshold and results, and the scans that the chosen one accepts.
 
     Args:
         sweeps: The validation and test scans, indexed by case.
         networks: Each classifier's rows, likewise.
-        choice: The method to use, or `best`.
     """
     # As in measuring, a scan with an objection against it is declined whatever a network says.
     scores = {CRITERIA: sweeps["criteria"]} | {
         name: rows["score"].reindex(sweeps.index).where(sweeps["objection"].isna(), 0.0)
         for name, rows in networks.items()
     }
-    methods = {name: _assess(sweeps, score) for name, score in scores.items()}
+    methods = {name: _assess(sweeps, score, measurer.threshold) for name, score in scores.items()}
     for name, rows in networks.items():
         methods[name]["network_auc"] = _aucs(sweeps[sweeps["role"] == "test"], rows["score"])
         if "slices_right" in rows:
@@ -63,19 +63,24 @@ def assess_adequacy(
 
     labels = sweeps.loc[sweeps["role"] == "test", "adequacy"].dropna()
     share = (labels == "yes").mean()
+    chosen = max(methods, key=merit) if measurer.adequacy == "best" else measurer.adequacy
+    is_accepted = sweeps["objection"].isna() & (scores[chosen] >= methods[chosen]["threshold"])
     return {
-        "chosen": max(methods, key=merit) if choice == "best" else choice,
+        "chosen": chosen,
         "test_labels": labels.value_counts().to_dict(),
         "commoner_class_accuracy": max(share, 1 - share),
         "methods": methods,
-    }
+    }, sweeps[is_accepted]
 
 
-def _assess(sweeps: pd.DataFrame, score: "pd.Series[float]") -> dict[str, Any]:
+def _assess(
+    sweeps: pd.DataFrame, score: "pd.Series[float]", threshold: float | None
+) -> dict[str, Any]:
     is_yes = sweeps["adequacy"] == "yes"
     is_test = sweeps["role"] == "test"
     validation = (sweeps["role"] == "validation") & sweeps["adequacy"].notna()
-    threshold = youden_threshold(is_yes[validation].to_numpy(), score[validation].to_numpy())
+    if threshold is None:
+        threshold = youden_threshold(is_yes[validation].to_numpy(), score[validation].to_numpy())
     keeps = score >= threshold
     return {
         "threshold": threshold,

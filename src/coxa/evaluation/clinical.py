@@ -1,5 +1,6 @@
 """The test-retest study of the thesis's section 4.3.3, and error against the truth."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,7 @@ import pandas as pd
 
 from coxa.core.arrays import Array
 from coxa.errors import UnmeasurableError
-from coxa.evaluation.sweeps import BY_THESIS
-from coxa.measurement.result import MEASURES
+from coxa.evaluation.sweeps import BY_THESIS, measures_in
 from coxa.metrics.agreement import agreement
 from coxa.metrics.icc import icc
 from coxa.metrics.significance import bootstrap_ci95, mean_ci95
@@ -52,19 +52,20 @@ def retest(sweeps: pd.DataFrame, column: str) -> dict[str, Any]:
 
 
 def against_truth(sweeps: pd.DataFrame, column: str, truth: str) -> dict[str, Any] | None:
-    """Return the error of single sweeps, with the number that gave no value."""
-    if truth not in sweeps:
-        return None
+    """Return the error of single scans and their agreement, with the number that gave no value."""
     known = sweeps.dropna(subset=truth)
-    errors = (known[column].astype(float) - known[truth]).dropna()
-    return {
-        "sweeps": len(errors),
-        "failures": len(known) - len(errors),
+    if known.empty:
+        return None
+    pairs = known[[truth, column]].astype(float).dropna()
+    errors = pairs[column] - pairs[truth]
+    patients = known.loc[errors.index, "patient_id"].to_numpy()
+    found: dict[str, Any] = {"sweeps": len(errors), "failures": len(known) - len(errors)}
+    with contextlib.suppress(UnmeasurableError):
+        found |= agreement(pairs.to_numpy()) | {"pairs": pairs.to_numpy()}
+    return found | {
         "bias": errors.mean(),
         "mae": errors.abs().mean(),
-        "mae_ci95": mean_ci95(
-            errors.abs().to_numpy(), known.loc[errors.index, "patient_id"].to_numpy()
-        ),
+        "mae_ci95": mean_ci95(errors.abs().to_numpy(), patients),
         "worst": errors.abs().max(),
     }
 
@@ -78,29 +79,28 @@ def clinical_study(sweeps: pd.DataFrame, adequacy: dict[str, Any]) -> dict[str, 
     if test["adequacy"].notna().any():
         kept[BY_LABELS] = test[test["adequacy"] == "yes"]
     reference = BY_LABELS if BY_LABELS in kept else adequacy["chosen"]
-    filters = {name: _study(rows, "") for name, rows in kept.items()}
-    thesis = _study(kept[reference], BY_THESIS)
+    measures = measures_in(sweeps)
+    filters = {name: _study(rows, measures, "") for name, rows in kept.items()}
+    study = {"reference": reference, "default": adequacy["chosen"], "filters": filters}
+    if BY_THESIS + measures[0] not in sweeps:
+        return study
+    thesis = _study(kept[reference], measures, BY_THESIS)
 
     # The thesis tests one method's ICC against the other's estimate, with R's irr.
-    for name in MEASURES:
+    for name in measures:
         ours, theirs = filters[reference][name]["retest"], thesis[name]["retest"]
         if "pairs" in ours and "pairs" in theirs:
             null = min(max(theirs["icc_a1"], 0), 0.999)
             ours["p_above_thesis"] = icc(ours["pairs"], null=null, as_irr=True).p
-    return {
-        "reference": reference,
-        "default": adequacy["chosen"],
-        "filters": filters,
-        "thesis_geometry": thesis,
-    }
+    return study | {"thesis_geometry": thesis}
 
 
-def _study(sweeps: pd.DataFrame, prefix: str) -> dict[str, Any]:
+def _study(sweeps: pd.DataFrame, measures: list[str], prefix: str) -> dict[str, Any]:
     found: dict[str, Any] = {
         "sweeps": len(sweeps),
-        "unmeasured": int(sweeps[prefix + "alpha_deg"].isna().sum()),
+        "unmeasured": int(sweeps[prefix + measures[0]].isna().sum()),
     }
-    for name in MEASURES:
+    for name in measures:
         truth = against_truth(sweeps, prefix + name, f"true_{name}")
         found[name] = {"retest": retest(sweeps, prefix + name), "truth": truth}
     return found

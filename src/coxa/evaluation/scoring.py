@@ -13,12 +13,16 @@ from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.sampling import PredictedMasks, adequate_slices
 from coxa.core.arrays import Mask
-from coxa.core.structures import FEMORAL_HEAD, PELVIS
+from coxa.core.structures import BONES_BY_REGION, BOXES, FEMORAL_HEAD, PELVIS
 from coxa.errors import InputError, UnmeasurableError
+from coxa.evaluation.angles import angle_rows
+from coxa.evaluation.regions import box_rows
 from coxa.evaluation.sweeps import adequate_test_sweeps
 from coxa.inference.canvas import Canvas
+from coxa.inference.card import Sight
 from coxa.inference.handcrafted import find_bone
 from coxa.inference.network import Network
+from coxa.inference.segmentation import Segmentation
 from coxa.metrics.segmentation import score
 
 Row = dict[str, Any]
@@ -34,6 +38,7 @@ _ANY_CANVAS = (100, 100, 100)
 class Prediction:
     masks: dict[str, Mask]
     sphere: Sphere | None = None
+    seen: Segmentation | None = None
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,20 @@ class Predictor:
 
     predict: Callable[[Case], Prediction]
     takes_slices: bool = False
+    sees: Sight = "image"
+    structures: tuple[str, ...] = ()
 
 
 def network_predictor(network: Network) -> Predictor:
     if network.card.task == "sphere":
         return Predictor(lambda case: _as_sphere(network.sphere(case.image, case.grid), case))
-    takes_slices = len(network.card.size) == 2
-    return Predictor(lambda case: Prediction(network.segment(case.image, case.grid)), takes_slices)
+
+    def predict(case: Case) -> Prediction:
+        seen = network.segment(case.image, case.grid)
+        return Prediction(seen.masks, seen=seen)
+
+    card = network.card
+    return Predictor(predict, len(card.size) == 2, card.sees, card.structures)
 
 
 def filter_predictor(name: str, ribbon_mm: float) -> Predictor:
@@ -79,14 +91,32 @@ def scored_cases(index: pd.DataFrame) -> "pd.Series[bool]":
     return index["is_labelled"] & index.index.isin(adequate_test_sweeps(index).index)
 
 
-def score_case(predictor: Predictor, prediction: Prediction, case: Case) -> Iterator[Row]:
-    """Yield a row for each comparison that a case's references allow."""
+def score_case(
+    predictor: Predictor, prediction: Prediction, case: Case, region: str, truth: Row
+) -> Iterator[Row]:
+    """Yield a row for each comparison that a case's references allow.
+
+    Args:
+        region: The region of a leg that the case shows, or nothing.
+        truth: Its reference measures.
+    """
+    if prediction.seen and set(predictor.structures) & set(BOXES):
+        yield from box_rows(prediction.seen, case)
+        return
+    if prediction.seen and case.image.ndim == 2 and PELVIS in prediction.masks:
+        yield from angle_rows(prediction.seen, case.grid, truth)
 
     def row(comparison: str, reference: Mask, predicted: Mask, spacing: list[float] | None) -> Row:
         return {"comparison": comparison, **asdict(score(reference, predicted, spacing))}
 
     for name in sorted(set(prediction.masks) & set(case.masks)):
         predicted = prediction.masks[name]
+        if region:
+            if name in BONES_BY_REGION[region]:
+                yield row(
+                    f"{name} in the {region} region", case.masks[name], predicted, case.spacing_mm
+                )
+            continue
         errors = _head_errors(prediction, case) if name == FEMORAL_HEAD else {}
         yield row(name, case.masks[name], predicted, case.spacing_mm) | errors
         if name == FEMORAL_HEAD and case.sphere is not None:

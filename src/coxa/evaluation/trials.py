@@ -1,16 +1,18 @@
 """The outcome of tuning."""
 
-from pathlib import Path
 from typing import Any
 
+from coxa import layout
 from coxa.errors import InputError
 from coxa.io.records import read_rows
 from coxa.settings.method import Method
+from coxa.settings.workflow import Settings
 
 Trial = dict[str, Any]
 
 
-def read_trials(folder: Path, workers: list[int]) -> list[Trial]:
+def read_trials(settings: Settings, name: str) -> list[Trial]:
+    folder, workers = layout.TRIALS / name, settings.tuning_workers
     trials = [trial for worker in workers for trial in read_rows(folder / f"{worker}.json")]
     return sorted(trials, key=lambda trial: trial["trial"])
 
@@ -21,12 +23,13 @@ def best_trial(trials: list[Trial]) -> Trial | None:
     return min(finished, key=lambda trial: trial["error"], default=None)
 
 
-def tuned(method: Method, trials: list[Trial]) -> Method:
+def tuned(settings: Settings, name: str) -> Method:
     """Return a method with its best trial's settings.
 
     Raises:
         InputError: Every trial diverged.
     """
+    method, trials = settings.methods[name], read_trials(settings, name)
     best = best_trial(trials)
     if trials and best is None:
         raise InputError("params.yaml: every tuning trial diverged. Search lower learning rates.")

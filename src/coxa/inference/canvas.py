@@ -1,6 +1,7 @@
 """The fixed grid on which a network sees a scan."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,9 +30,7 @@ class Canvas:
     def shrink(self, array: Array) -> Floats:
         """Resample onto the canvas, averaging what falls in one voxel. Outside is 0."""
         for axis in range(-1, -len(self.size) - 1, -1):
-            zoom = self._zoom[axis]
-            weights = _tents(self._positions(axis), self.size[axis], max(zoom, 1.0)).T
-            weights /= np.maximum(weights.sum(axis=1, keepdims=True), 0.5 / min(zoom, 1.0))
+            weights = _shrinking(self.shape[axis], float(self._zoom[axis]), self.size[axis])
             array = _along(weights, array, axis)
         return array
 
@@ -43,7 +42,8 @@ class Canvas:
             return mask
         values, window = probability[box], list(box)
         for axis in range(-len(self.size), 0):
-            positions = self._positions(axis).clip(0, self.size[axis] - 1) - box[axis].start
+            positions = _positions(self.shape[axis], self._zoom[axis], self.size[axis])
+            positions = positions.clip(0, self.size[axis] - 1) - box[axis].start
             inside = np.flatnonzero((positions >= 0) & (positions <= values.shape[axis] - 1))
             if inside.size == 0:
                 return mask
@@ -51,6 +51,11 @@ class Canvas:
             values = _along(_tents(positions[inside], values.shape[axis], 1.0), values, axis)
         mask[tuple(window)] = values > 0.5
         return mask
+
+    def locate(self, indices: Floats) -> Floats:
+        """Return where places on the canvas, in the order of its axes, lie on the scan's grid."""
+        from_middle = (indices - (np.array(self.size) - 1) / 2) / self._zoom
+        return from_middle[..., ::-1] @ self.grid.T + self._middle
 
     def encode(self, sphere: Sphere) -> Floats:
         """Return a sphere's centre, from the canvas's middle, and radius, in half canvases."""
@@ -67,15 +72,22 @@ class Canvas:
     def _reach(self) -> float:
         return max(self.size) * self.step / 2
 
-    def _positions(self, axis: int) -> Floats:
-        """Return where the scan's voxels lie on the canvas."""
-        length = self.shape[axis]
-        return (np.arange(length) - (length - 1) / 2) * self._zoom[axis] + (self.size[axis] - 1) / 2
+
+def _positions(length: int, zoom: float, size: int) -> Floats:
+    """Return where the voxels along one axis of a scan lie on the canvas."""
+    return (np.arange(length) - (length - 1) / 2) * zoom + (size - 1) / 2
+
+
+@lru_cache(16)
+def _shrinking(length: int, zoom: float, size: int) -> Floats:
+    weights = _tents(_positions(length, zoom, size), size, max(zoom, 1.0)).T
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 0.5 / min(zoom, 1.0))
 
 
 def _tents(positions: Floats, length: int, width: float) -> Floats:
     """Return the linear weight of each of `length` voxels at each position."""
-    return np.maximum(1 - np.abs(positions[:, None] - np.arange(length)) / width, 0).astype("f4")
+    gaps = positions.astype(np.float32)[:, None] - np.arange(length, dtype=np.float32)
+    return np.maximum(1 - np.abs(gaps) / np.float32(width), 0)
 
 
 def _along(weights: Floats, array: Array, axis: int) -> Floats:

@@ -4,25 +4,42 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from coxa.core.scan import Kind
+from coxa.core.structures import TARGETS
 from coxa.errors import InputError
 from coxa.io.files import write_json
 from coxa.io.guards import read_text, reading
 
-FORMAT = 1
+FORMAT = 2  # a card of format 1 lacks the fields that have defaults here
 NETWORK_FILE = "model.onnx"
 NETWORK_CARD = "card.json"
 MEASURER_CARD = "measurer.json"
 CRITERIA = "criteria"  # the adequacy method that needs no network
 
+
+def _is_target(name: str) -> str:
+    if name not in TARGETS:
+        raise ValueError(f"is not one of {', '.join(TARGETS)}")
+    return name
+
+
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
-Task = Literal["segment", "sphere", "adequacy", "slices"]
-Structure = Literal["pelvis", "femoral_head", "ischium", "labrum"]
+Task = Literal["segment", "sphere", "adequacy", "slices", "pretrain"]
+Structure = Annotated[str, AfterValidator(_is_target)]
+Sight = Literal["image", "regions"]
+Subject = Literal["hip", "legs"]
 Cutoffs = dict[Structure, Annotated[float, Field(gt=0, lt=1)]]  # by default a half
 Channel = Literal[
-    "echo", "echo_before", "echo_after", "phase_symmetry", "shadow", "pelvis", "femoral_head"
+    "echo",
+    "clahe",
+    "echo_before",
+    "echo_after",
+    "phase_symmetry",
+    "shadow",
+    "pelvis",
+    "femoral_head",
 ]
 Size = Annotated[
     tuple[Annotated[int, Field(ge=16, le=2048)], ...], Field(min_length=2, max_length=3)
@@ -52,28 +69,59 @@ class _Card(BaseModel):
 
 
 class NetworkCard(_Card):
-    """One network, and its preprocessing: `channels` on a canvas of `size`."""
+    """One network, and its preprocessing: `channels` on a canvas of `size`.
+
+    Attributes:
+        unlearnt: Those of `structures` that no training case labelled; their outputs mean nothing.
+        sees: The whole image, or each of a leg's regions.
+        looks_closer: Whether a frame whose hip is small is segmented again, cropped to the hip.
+    """
 
     task: Task
     size: Size
     channels: tuple[Channel, ...]
     structures: tuple[Structure, ...] = ()
     cutoffs: Cutoffs = {}
+    unlearnt: tuple[Structure, ...] = ()
+    sees: Sight = "image"
+    looks_closer: bool = False
+
+    @property
+    def learnt(self) -> list[str]:
+        return [name for name in self.structures if name not in self.unlearnt]
+
+
+class Calibration(BaseModel):
+    """What turns a scan's hardness into 95% intervals.
+
+    Attributes:
+        patients: How many validation patients had a measured scan and a reference.
+        multiples: For each measure that enough of them had, its half-width over the hardness.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    patients: int = 0
+    multiples: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = {}
 
 
 class MeasurerCard(_Card):
     """Which networks measure together.
 
     Attributes:
-        segmenters: The network that finds each structure.
+        segmenters: The network that finds each structure; for legs, `regions` and `bones`.
         adequacy_method: `criteria`, or a network.
         adequacy_threshold: The least score that is measured.
+        tried_on: What the model has been trained and tested on.
     """
 
     kind: Kind
-    segmenters: dict[Structure, Name]
+    subject: Subject = "hip"
+    segmenters: dict[Name, Name]
     adequacy_method: Name = CRITERIA
     adequacy_threshold: float = Field(0.5, ge=0, le=1)
+    calibration: Calibration = Calibration()
+    tried_on: str | None = None
 
     @property
     def networks(self) -> list[str]:

@@ -14,7 +14,7 @@ _NEIGHBOURS = {"echo_before": -1, "echo_after": 1}
 def echo_on(canvas: Canvas, image: Array) -> Floats:
     """Return an image on the canvas in [0, 1], as (samples, *size), whatever its own scale."""
     darkest = image.min()
-    echo = canvas.shrink(image.astype(np.float32) - darkest if darkest else image)
+    echo = canvas.shrink(np.subtract(image, darkest, dtype=np.float32))
     echo = echo.reshape(-1, *canvas.size)
     white = np.percentile(echo.reshape(len(echo), -1)[:, ::3], _WHITE_PERCENTILE, axis=1)
     white = np.maximum(white, 1e-20).astype(np.float32).reshape(-1, *[1] * len(canvas.size))
@@ -34,6 +34,8 @@ def network_input(
     def channel(name: str) -> Floats:
         if name == "echo":
             return echo
+        if name == "clahe":
+            return np.stack([_equalised(sample) for sample in echo])
         if name in _NEIGHBOURS:
             return echo.take(np.arange(len(echo)) + _NEIGHBOURS[name], axis=0, mode="clip")
         if name in ("phase_symmetry", "shadow"):
@@ -43,3 +45,10 @@ def network_input(
         return canvas.shrink(masks[name]).reshape(echo.shape)
 
     return np.stack([channel(name) for name in channels], axis=1)
+
+
+def _equalised(picture: Floats) -> Floats:
+    """Return CLAHE with 8 x 8 tiles, clipped at twice a flat histogram."""
+    from skimage.exposure import equalize_adapthist
+
+    return equalize_adapthist(picture.clip(0, 1), clip_limit=2 / 256).astype(np.float32)

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from coxa.anatomy.head import Sphere
-from coxa.anatomy.islands import largest_component
-from coxa.core.arrays import Array, Floats, Mask
-from coxa.core.structures import FEMORAL_HEAD
+from coxa.core.arrays import Array, Box, Floats, Mask
 from coxa.inference.canvas import Canvas
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard
 from coxa.inference.inputs import network_input
+from coxa.inference.segmentation import Segmentation
 from coxa.inference.slice_rule import slice_rule_score
 from coxa.io.guards import reading
+from coxa.parallel import CORES
 
 _BATCH = 8
 
@@ -32,7 +32,7 @@ class Network:
         self.card = NetworkCard.read(folder / NETWORK_CARD)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = min(os.cpu_count() or 1, 8)
+        options.intra_op_num_threads = CORES
         # Spinning threads would slow the geometry that runs between two frames.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         with reading(folder / NETWORK_FILE, "an ONNX network"):
@@ -40,16 +40,25 @@ class Network:
                 (folder / NETWORK_FILE).read_bytes(), options, providers=["CPUExecutionProvider"]
             )
 
-    def segment(self, image: Array, grid: Floats) -> dict[str, Mask]:
-        """Return each structure's mask on the image's grid. A 2D network goes slice by slice."""
-        canvas, probabilities = self._run(image, grid, {})
-        masks: dict[str, Mask] = {}
-        for index, name in enumerate(self.card.structures):
-            found = probabilities[:, index] * (0.5 / self.card.cutoffs.get(name, 0.5))
-            if name == FEMORAL_HEAD:  # there is only one
-                found = np.stack([_largest_blob(sample) for sample in found])
-            masks[name] = canvas.enlarge(found).reshape(image.shape)
-        return masks
+    def segment(self, image: Array, grid: Floats) -> Segmentation:
+        """A 2D network goes through a volume slice by slice."""
+        found = self.segment_part(image, grid, None)
+        if self.card.looks_closer and image.ndim == 2 and (window := found.around_hip()):
+            return self.segment_part(image, grid, window)
+        return found
+
+    def segment_part(
+        self, image: Array, grid: Floats, window: Box | None, is_mirrored: bool = False
+    ) -> Segmentation:
+        """Segment a part of an image. If the network sees it mirrored, that is undone after."""
+        columns = slice(None, None, -1 if is_mirrored else 1)
+        canvas, outputs = self._run(image[window or ...][..., columns], grid, {})
+        probabilities = {
+            name: outputs[:, index, ..., columns]
+            for index, name in enumerate(self.card.structures)
+            if name in self.card.learnt
+        }
+        return Segmentation(canvas, probabilities, self.card.cutoffs, image.shape, window)
 
     def sphere(self, image: Array, grid: Floats) -> Sphere:
         canvas, values = self._run(image, grid, {})
@@ -74,8 +83,3 @@ class Network:
             for start in range(0, len(inputs), _BATCH)
         ]
         return canvas, np.concatenate(outputs)
-
-
-def _largest_blob(probability: Floats) -> Floats:
-    is_found = probability > 0.5
-    return np.where(is_found & ~largest_component(is_found), 0, probability)

@@ -12,6 +12,7 @@ from coxa.core.arrays import Array
 from coxa.errors import InputError
 from coxa.io.dicom_geometry import frame_count, frame_time_ms, locate
 from coxa.io.guards import check_size, reading
+from coxa.io.radiographs import projection_of
 from coxa.io.raster import Raster, to_grey
 
 
@@ -63,7 +64,12 @@ def read_dicom(path: Path) -> Raster:
         raise InputError(f"{path}: holds {len(pixels)} of its {frames} frames. Export it again.")
     array = np.stack([pixels[index] for index in layout.order])
     return Raster(
-        array, layout.is_volume, layout.affine, frame_time_ms(first), has_scale=layout.has_scale
+        array,
+        layout.is_volume,
+        layout.affine,
+        frame_time_ms(first),
+        has_scale=layout.has_scale,
+        projection=projection_of(first),
     )
 
 

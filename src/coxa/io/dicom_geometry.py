@@ -10,6 +10,7 @@ from pydicom.dataset import Dataset
 
 from coxa.core.arrays import Floats
 from coxa.errors import InputError
+from coxa.io.radiographs import detector_spacing_mm
 from coxa.io.raster import affine_from
 
 _CENTIMETRES = 3
@@ -110,5 +111,6 @@ def _pixel_spacing_mm(path: Path, header: Dataset) -> Floats | None:
                 "so no one spacing is right. Export each half of a split screen on its own."
             )
         return np.array(regions[0])
-    spacing = np.asarray(_find(header, 0, "PixelSpacing") or [0, 0], float)[::-1]
+    given = _find(header, 0, "PixelSpacing") or detector_spacing_mm(header) or [0, 0]
+    spacing = np.asarray(given, float)[::-1]
     return spacing if spacing.min() > 0 else None

@@ -11,7 +11,7 @@ import numpy as np
 
 from coxa.core.arrays import Floats, transform
 from coxa.core.scan import Scan
-from coxa.core.structures import HIP_LANDMARKS, canonical_name
+from coxa.core.structures import LANDMARKS, canonical_name
 from coxa.errors import InputError
 from coxa.io.files import write_json
 from coxa.io.guards import read_text, reading
@@ -46,7 +46,7 @@ def read_points(path: str | os.PathLike[str], scan: Scan | None = None) -> dict[
     back in pixels. Points that share a name are numbered: `head`, `head-2`, `head-3`.
 
     Raises:
-        InputError: The file is unreadable, or a hip landmark is unplaced or placed twice.
+        InputError: The file is unreadable, or a landmark is unplaced or placed twice.
     """
     path = Path(path)
     with reading(path, "points"):
@@ -64,7 +64,7 @@ def read_points(path: str | os.PathLike[str], scan: Scan | None = None) -> dict[
     counts: dict[str, int] = {}
     for name, position in found:
         is_placed = bool(np.isfinite(position).all())
-        if name in HIP_LANDMARKS and (name in points or not is_placed):
+        if name in LANDMARKS and (name in points or not is_placed):
             fault = "is placed twice" if is_placed else "is not placed"
             raise InputError(f"{path}: the landmark {name} {fault}. Place it once, or delete it.")
         if is_placed:

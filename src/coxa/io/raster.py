@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from coxa.core.arrays import Array, Floats
+from coxa.core.scan import Projection
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 
@@ -28,6 +29,7 @@ class Raster:
     frame_time_ms: float | None = None
     segments: Mapping[tuple[int, int], str] = field(default_factory=dict)
     has_scale: bool = True
+    projection: Projection = field(default_factory=Projection)
 
     @property
     def is_calibrated(self) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,9 @@ def scan_of(raster: Raster, path: str, spacing_mm: Spacing | None) -> Scan:
         raster.affine if raster.affine is not None or not is_volume else np.eye(4),
         raster.frame_time_ms,
         path,
+        replace(raster.projection, is_corrected=None)
+        if spacing_mm is not None
+        else raster.projection,
     )
 
 

@@ -15,6 +15,7 @@ from coxa.io.tables import column_key, is_blank, parse_number, read_table
 
 FILE_COLUMNS = ("scan", "labels", "points")
 
+Row = dict[str, Any]
 Problem = tuple[int, str]  # a row's number, and what is wrong with it
 
 
@@ -106,6 +107,16 @@ def parse_study(path: Path) -> tuple[pd.DataFrame, list[Problem]]:
         columns[key if known else heading] = pd.Series(values, list(table.rows), dtype)
     study = pd.DataFrame(columns).rename_axis("row")
     return study, problems + _leaks(study)
+
+
+def rows_of(study: pd.DataFrame) -> dict[int, Row]:
+    """Return {row number: its filled cells}."""
+    return {
+        number: {
+            name: cell for name, cell in row.items() if isinstance(cell, tuple) or pd.notna(cell)
+        }
+        for number, row in study.to_dict("index").items()
+    }
 
 
 def files_of(study: pd.DataFrame, table: Path) -> list[Path]:

@@ -13,13 +13,12 @@ from coxa.io.files import digest, read_json, write_json
 from coxa.io.formats import stem_of
 from coxa.io.guards import reading
 from coxa.io.tables import write_csv
-from coxa.measurement.result import Result
+from coxa.measurement.result import LegResult, Result
 
 FORMAT = 1
 SEGMENTATION, OVERLAY = ".seg.nrrd", ".overlay.png"
 
 _TABLE = "results.csv"
-_COLUMNS = ["scan", "name", *(field.name for field in fields(Result))]
 
 
 class ResultsFolder:
@@ -71,13 +70,19 @@ class ResultsFolder:
 
     def write_table(self) -> None:
         """List every scan that the folder holds, those of earlier batches too."""
+        has_legs = {"normal_ranges" in line for _, line in self._lines()}
+        kinds = [LegResult if is_legs else Result for is_legs in sorted(has_legs)] or [Result]
+        columns = dict.fromkeys(field.name for kind in kinds for field in fields(kind))
         rows = (
-            result | {"scan": line["scan"], "name": name, "reasons": " | ".join(result["reasons"])}
-            for name, record in self._all()
-            if (line := record.get("line"))
+            {key: _cell(value) for key, value in result.items()}
+            | {"scan": line["scan"], "name": name}
+            for name, line in self._lines()
             for result in line["results"]
         )
-        write_csv(self._folder / _TABLE, _COLUMNS, rows)
+        write_csv(self._folder / _TABLE, ["scan", "name", *columns], rows)
+
+    def _lines(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        return ((name, record["line"]) for name, record in self._all() if "line" in record)
 
     def _outputs(self, name: str) -> list[Path]:
         return [self.path(name, suffix) for suffix in (SEGMENTATION, OVERLAY)]
@@ -104,3 +109,7 @@ class ResultsFolder:
 
 def _source_of(scan: str) -> str:
     return hashlib.sha256(bytes(Path(scan).resolve())).hexdigest()
+
+
+def _cell(value: Any) -> Any:
+    return " | ".join(map(str, value)) if isinstance(value, list) else value

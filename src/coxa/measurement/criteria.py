@@ -37,7 +37,7 @@ class Criterion:
     complaint: str
 
 
-def _grade(value: float, bad: float, good: float) -> float:
+def grade(value: float, bad: float, good: float) -> float:
     """Return about 0.1 at `bad` and 0.9 at `good`."""
     return 0.5 + 0.5 * math.tanh(2.2 * ((value - bad) / (good - bad) - 0.5))
 
@@ -53,7 +53,7 @@ def judge(found: Findings, masks: Mapping[str, Mask], grid: Floats) -> list[Crit
         criteria.append(_bone_extent(found.bone, _radius(found)))
     elif found.head is not None and len(grid) == 3 and PELVIS in masks:
         width = np.count_nonzero(masks[PELVIS].any(axis=(1, 2))) * grid[2, 2]
-        criteria.append(_little_bone(_grade(width / found.head.radius, *_WIDTH)))
+        criteria.append(_little_bone(grade(width / found.head.radius, *_WIDTH)))
     if len(grid) == 3 and FEMORAL_HEAD in masks:
         criteria.append(_movement(wander(masks[FEMORAL_HEAD], grid)))
     return sorted(criteria, key=lambda criterion: criterion.score)
@@ -99,7 +99,8 @@ def _cuts(found: Findings, masks: Mapping[str, Mask], field: _Field) -> Iterator
     if head is not None:
         clearances = field.clearances(head.centre) / head.radius
         axis, side = np.unravel_index(clearances.argmin(), clearances.shape)
-        yield _head_cut(float(clearances.min()), int(axis), int(side))
+        is_mirrored = axis == 0 and bone is not None and bone.axes[0, 0] < 0
+        yield _head_cut(float(clearances.min()), int(axis), int(side) ^ bool(is_mirrored))
     elif faces := field.faces_touched(masks.get(FEMORAL_HEAD)):
         yield _head_cut(0.0, *faces[-1])
 
@@ -123,21 +124,21 @@ def _room_beside(head: Sphere, field: _Field) -> float:
 
 def _head_cut(clearance: float, axis: int, side: int) -> Criterion:
     complaint = f"the femoral head is cut by the field of view; {_ADVICE_BY_FACE[axis][side]}"
-    return Criterion("head_cut", _grade(clearance, 0.3, 1.1), complaint)
+    return Criterion("head_cut", grade(clearance, 0.3, 1.1), complaint)
 
 
 def _ilium_cut(room: float) -> Criterion:
     complaint = "the ilium is cut by the field of view; move the probe cranially"
-    return Criterion("ilium_cut", _grade(room, 0.5, 1.5), complaint)
+    return Criterion("ilium_cut", grade(room, 0.5, 1.5), complaint)
 
 
 def _bone_extent(bone: Bone, radius: float) -> Criterion:
-    score = _grade(bone.roof_length / radius, 0.25, 0.75)
+    score = grade(bone.roof_length / radius, 0.25, 0.75)
     if len(bone.corner) == 3:
         width = bone.area / float(np.ptp(bone.arc_length))
-        score = min(score, _grade(width / radius, *_WIDTH))
+        score = min(score, grade(width / radius, *_WIDTH))
     else:
-        score = min(score, _grade(bone.ilium_length / radius, 0.4, 1.1))
+        score = min(score, grade(bone.ilium_length / radius, 0.4, 1.1))
     return _little_bone(score)
 
 
@@ -151,4 +152,4 @@ def _movement(shift: float) -> Criterion:
         f"movement: the femoral head shifts by {shift:.0%} of its radius between slices; "
         "hold the probe and the infant still, and sweep again"
     )
-    return Criterion("movement", _grade(shift, 0.16, 0.02), complaint)
+    return Criterion("movement", grade(shift, 0.16, 0.02), complaint)

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from coxa.anatomy.bone import Bone, fit_bone
 from coxa.anatomy.graf import graf_type
 from coxa.anatomy.head import Sphere, fit_head
 from coxa.anatomy.hip import beta_deg, coverage_percent, is_decentred, orient
 from coxa.anatomy.islands import largest_component
+from coxa.anatomy.plane import StandardPlane
 from coxa.anatomy.thesis import measure_by_thesis
 from coxa.core.arrays import Floats, Mask, points_of
 from coxa.core.structures import FEMORAL_HEAD, LABRUM, PELVIS
@@ -39,7 +42,7 @@ class Findings:
 
     @property
     def sketch(self) -> Sketch:
-        return Sketch(self.lines, self.head)
+        return Sketch(self.lines, self.head, self.bone.mesh if self.bone else None)
 
     def result(self, frame: int | None, adequacy: float, age_days: float | None) -> Result:
         """Return the result of a scan that was accepted."""
@@ -51,6 +54,8 @@ class Findings:
         if self.is_decentred and name not in ("D", "IIc/D", "III/IV"):
             reason = "no Graf type: the femoral head is decentred, which overrides the angles"
             return replace(found, reasons=[*self.reasons, reason])
+        if self.is_decentred:
+            found = replace(found, reasons=[*self.reasons, "the femoral head is decentred"])
         return replace(found, graf_type=name)
 
 
@@ -94,7 +99,23 @@ def find(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findin
     with found.attempt("beta"):
         labrum = points_of(largest_component(structure(masks, LABRUM))) @ grid.T
         found.values["beta_deg"] = beta_deg(bone, labrum)
+        if len(grid) == 2:
+            found.lines += ((bone.bony_rim, 1.5 * labrum.mean(axis=0) - 0.5 * bone.bony_rim),)
+    if len(grid) == 3 and found.head is not None:
+        _add_standard_plane(found, StandardPlane(bone, found.head), masks, grid)
     return found
+
+
+def _add_standard_plane(
+    found: Findings, plane: StandardPlane, masks: Mapping[str, Mask], grid: Floats
+) -> None:
+    needed = masks.keys() & {PELVIS, FEMORAL_HEAD, LABRUM}
+    flat = find({name: plane.section(masks[name], grid) for name in needed}, plane.grid, True)
+    if flat.bone is None:
+        found.reasons.append(f"in the standard plane, {flat.reasons[0]}")
+        return
+    found.values["plane_slice"] = float(np.linalg.solve(grid, plane.corner)[2])
+    found.values |= {f"plane_{key}": at for key, at in flat.values.items() if key != "ocr_mm"}
 
 
 def find_by_thesis(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findings:

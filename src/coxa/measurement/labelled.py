@@ -8,7 +8,7 @@ import numpy as np
 
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.scan import Scan
-from coxa.core.structures import HIP_LANDMARKS, canonical_name
+from coxa.core.structures import LANDMARKS, canonical_name
 from coxa.errors import InputError
 from coxa.measurement.criteria import adequacy_of, judge
 from coxa.measurement.findings import check_age, find, find_by_thesis
@@ -39,14 +39,14 @@ def measure(
 
 def read_labelled(
     scan: Scan, labels: Mapping[str, Array], age_days: float | None, geometry: Geometry
-) -> Reading:
+) -> Reading[Result]:
     """Measure as `measure` does, and keep what an overlay needs."""
     check_age(age_days)
     if geometry not in ("robust", "thesis"):
         raise InputError(f"the geometry {geometry!r} is unknown; use robust or thesis.")
-    masks, points = _sort_labels(scan, labels)
+    masks, points = sort_labels(scan, labels)
     grid, is_calibrated = scan.grid, scan.affine is not None
-    reading = Reading([], [], masks)
+    reading = Reading[Result]([], [], masks)
     for frame, index in scan.views:
         shown = {name: mask[index] for name, mask in masks.items()}
         placed = {name: at for name, (where, at) in points.items() if where == frame}
@@ -65,7 +65,7 @@ def read_labelled(
     return reading
 
 
-def _sort_labels(
+def sort_labels(
     scan: Scan, labels: Mapping[str, Array]
 ) -> tuple[dict[str, Mask], dict[str, tuple[int | None, Floats]]]:
     """Return the masks, and each landmark's frame and position in the scan's grid."""
@@ -73,7 +73,7 @@ def _sort_labels(
     for given, label in labels.items():
         name, label = canonical_name(given), np.asarray(label)
         if label.shape == (3,):
-            if name in HIP_LANDMARKS:
+            if name in LANDMARKS:
                 points[name] = scan.locate(label)
         elif label.shape in (scan.array.shape, scan.array.squeeze().shape):
             masks[name] = label.astype(bool, copy=False).reshape(scan.array.shape)

@@ -4,12 +4,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import PositiveInt
 
-from coxa.nets import Architecture
+from coxa.nets import PRIOR_LOGIT, Architecture
 
 if TYPE_CHECKING:
     from torch.nn import Module
-
-_PRIOR_LOGIT = -3.0  # most voxels are background; starting there saves the first hundred steps
 
 
 class Options(Architecture):
@@ -23,6 +21,10 @@ class Options(Architecture):
 
     features: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt, PositiveInt]
     patch: PositiveInt = 1
+
+    @property
+    def multiple(self) -> int:
+        return self.patch
 
     def build(self, dims: int, channels: int, outputs: int) -> "Module":
         from monai.networks.nets import BasicUNet
@@ -40,5 +42,5 @@ class Options(Architecture):
             norm="batch",
             bias=False,
         )
-        nn.init.constant_(unet.final_conv.bias, _PRIOR_LOGIT)
+        nn.init.constant_(unet.final_conv.bias, PRIOR_LOGIT)
         return unet if self.patch == 1 else InPatches(unet, self.patch)

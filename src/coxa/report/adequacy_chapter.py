@@ -91,7 +91,7 @@ def _filter_table(
 ) -> Table:
     rows = []
     for name in names:
-        retests = [filters[name][measure]["retest"] for measure in MEASURE_LABELS]
+        retests = [filters[name][measure]["retest"] for measure in paper.MEASURES]
         iccs = [
             with_interval(retest.get("icc_a1"), retest.get("icc_a1_ci95"), 3) for retest in retests
         ]
@@ -101,7 +101,13 @@ def _filter_table(
     quoted = [
         [f"Thesis: {name}", kept, None, None, *iccs] for name, (kept, *iccs) in published.items()
     ]
-    headings = ["Filter", "Scans kept", "Without alpha", "Hips", *MEASURE_LABELS.values()]
+    headings = [
+        "Filter",
+        "Scans kept",
+        "Without alpha",
+        "Hips",
+        *(MEASURE_LABELS[name] for name in paper.MEASURES),
+    ]
     return Table(
         f"ICC(A,1) {title}",
         headings,

@@ -1,11 +1,12 @@
 """The report's chapters that put the segmenters and the regressors side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from PIL import Image
 
 from coxa.core.structures import FEMORAL_HEAD, PELVIS
+from coxa.evaluation.angles import ANGLES, FROM_BRANCH, FROM_MASKS
 from coxa.evaluation.scoring import PELVIS_SLICES, WHOLE_HEAD
 from coxa.report import paper, plots
 from coxa.report.blocks import Chapter, Figure, Table, cell, p_value, with_interval
@@ -36,6 +37,11 @@ _LABELS = {
     "centre_z_mm": "Centre error, z (mm)",
     "centre_mm": "Centre error (mm)",
     "radius_mm": "Radius error (mm)",
+    "alpha_error_deg": "Alpha error (°)",
+    "beta_error_deg": "Beta error (°)",
+    "alpha_within_5": "Alpha within 5°",
+    "beta_within_5": "Beta within 5°",
+    "wrong_type": "Wrong on type I against II",
 }
 _OF_SOLIDS = (
     "dice",
@@ -45,13 +51,18 @@ _OF_SOLIDS = (
     "hd95_mm",
     *(key for key in _LABELS if key.startswith(("centre", "radius"))),
 )
+_OF_OTHERS = ("dice", "hausdorff_mm", "hd95_mm")
 _PLOTTED_BONE = ("dice", "dice_dilated", "hausdorff_mm", "vrmse_mm", "cai", "cdi")
 _PLOTTED_SOLID = ("dice", "centre_mm", "radius_mm")
+_PLOTTED_ANGLES = ("alpha_error_deg", "beta_error_deg")
 
 
 def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
     on_slices = ("The pelvis in 2D (table 3.1)", paper.TABLE_3_1)
     known = {
+        ANGLES: ("Graf's angles", paper.HU),
+        FROM_MASKS: ("Graf's angles, by the landmarks that the masks give", {}),
+        FROM_BRANCH: ("Graf's angles, by the landmark branch alone", {}),
         PELVIS_SLICES: on_slices,
         PELVIS: ("The pelvis in 3D (table B.1)", paper.TABLE_B_1)
         if outcome.settings.study.kind == "volume"
@@ -68,10 +79,10 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
         "A structure "
         "that is missed or invented counts as a failure, with an overlap of 0 and no distances.",
     )
-    for comparison in dict.fromkeys([*known, *outcome.comparisons]):
+    for comparison in known:
         if found := outcome.comparisons.get(comparison):
-            title, published = known.get(comparison, (f"The {comparison}", {}))
-            chapter.blocks.extend(_blocks(outcome, comparison, found, title, published))
+            chapter.blocks.extend(_blocks(outcome, comparison, found, *known[comparison]))
+    chapter.blocks.extend(_further_tables(outcome, known))
     if chosen := outcome.regressors["chosen"]:
         rows = [
             [name, f"{error:.5f}", "yes" * (name == chosen)]
@@ -89,7 +100,7 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
             name,
             Image.open(path),
             is_photo=True,
-            is_folded=name != outcome.settings.measurer.pelvis,
+            is_folded=name not in outcome.settings.measurer.segmenters.values(),
         )
         for name, path in outcome.pictures().items()
         if name != "measurer"
@@ -99,6 +110,29 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
         "Test scans, evenly spaced through the study and not picked by eye.",
         [*pictures],
     )
+
+
+def _further_tables(outcome: Outcome, shown: Collection[str]) -> Iterator[Table]:
+    """Yield a row for each method on each region's box, and on each further structure."""
+    boxes, masks = [], []
+    for comparison, found in outcome.comparisons.items():
+        for method, own in found["methods"].items() if comparison not in shown else ():
+            start = [comparison.replace("_", " "), method, f"{own['failures']} of {own['cases']}"]
+            if "precisions" in own:
+                boxes.append([*start, *(cell(value, 3) for value in own["precisions"].values())])
+                continue
+            summaries = (own["metrics"].get(key) for key in _OF_OTHERS)
+            masks.append(
+                [*start, *(s and with_interval(s["mean"], s["ci95"], 3) for s in summaries)]
+            )
+    start = ["", "Method", "Failures"]
+    if boxes:
+        yield Table("Detection", [*start, "AP at IoU 0.5", "At 0.75", "Over 0.5 to 0.95"], boxes)
+    if masks:
+        note = "Means, with intervals from a bootstrap over patients."
+        yield Table(
+            "Further structures", [*start, *map(_LABELS.__getitem__, _OF_OTHERS)], masks, note
+        )
 
 
 def _blocks(
@@ -127,17 +161,23 @@ def _blocks(
             *[""] * (len(published) + 1),
         ]
     )
-    headings = ["", *methods, "ANOVA p", *(f"Thesis: {name}" for name in published)]
+    headings = [
+        "",
+        *methods,
+        "ANOVA p",
+        *(name if published is paper.HU else f"Thesis: {name}" for name in published),
+    ]
     note = f"{found['infants']} infants. Distances are taken where a scan is calibrated."
     yield Table(title, headings, rows, note, paper_columns=range(len(methods) + 2, len(headings)))
 
     plotted = {
-        key: _LABELS[key] for key in (_PLOTTED_SOLID if is_solid else _PLOTTED_BONE) if key in tests
+        key: _LABELS[key]
+        for key in (_PLOTTED_SOLID if is_solid else _PLOTTED_BONE + _PLOTTED_ANGLES)
+        if key in tests
     }
-    yield Figure(
-        "Box plots",
-        plots.box_plots({name: outcome.scores(comparison, name) for name in methods}, plotted),
-    )
+    if plotted:
+        scores = {name: outcome.scores(comparison, name) for name in methods}
+        yield Figure("Box plots", plots.box_plots(scores, plotted))
     contrasts = [
         [
             _LABELS[key],

@@ -7,14 +7,27 @@ import pandas as pd
 
 from coxa import layout
 from coxa.cohort.prepared import Prepared
+from coxa.evaluation.sweeps import measures_in
 from coxa.evaluation.trials import read_trials
 from coxa.io.files import read_json
 from coxa.io.records import read_records
 from coxa.lineage import lineage
-from coxa.measurement.result import MEASURES
 from coxa.settings.workflow import Settings
 
-_HEADLINE_METRICS = ("dice", "dice_dilated", "hd95_mm", "cai", "cdi", "centre_mm", "radius_mm")
+_HEADLINE_METRICS = (
+    "dice",
+    "dice_dilated",
+    "hd95_mm",
+    "cai",
+    "cdi",
+    "centre_mm",
+    "radius_mm",
+    "alpha_error_deg",
+    "beta_error_deg",
+    "alpha_within_5",
+    "beta_within_5",
+    "wrong_type",
+)
 
 
 class Outcome:
@@ -23,14 +36,13 @@ class Outcome:
         self.lineage = lineage()
         self.index = Prepared(layout.PREPARED).index
         self.sweeps = read_records(layout.SWEEPS / layout.ROWS).set_index("case")
+        self.measures = measures_in(self.sweeps)
+        self.main_measure = "HKA" if settings.study.subject == "legs" else "alpha"
         self.adequacy = read_json(layout.ADEQUACY)
         self.clinical = read_json(layout.CLINICAL)
         compared = read_json(layout.COMPARISONS)
         self.comparisons, self.regressors = compared["comparisons"], compared["regressors"]
-        self.trials = {
-            name: read_trials(layout.TRIALS / name, settings.tuning_workers)
-            for name in settings.methods
-        }
+        self.trials = {name: read_trials(settings, name) for name in settings.methods}
         self.curves = {
             name: pd.read_csv(layout.CURVES / f"{name}.csv") for name in settings.methods
         }
@@ -59,24 +71,30 @@ class Outcome:
                     for key in _HEADLINE_METRICS
                     if key in summary["metrics"]
                 }
-                methods.setdefault(name, {})[comparison] = means | {"failures": summary["failures"]}
+                methods.setdefault(name, {})[comparison] = (
+                    means | summary.get("precisions", {}) | {"failures": summary["failures"]}
+                )
         filters, reference = self.clinical["filters"], self.clinical["reference"]
         return {
             "data": "simulated" if self.lineage["is_simulated"] else "real",
             "test_patients": self.index.loc[self.index["role"] == "test", "patient_id"].nunique(),
-            "adequate": _study_headlines(filters[reference]),
-            "accepted": _study_headlines(filters[self.clinical["default"]]),
+            "adequate": _study_headlines(filters[reference], self.measures),
+            "accepted": _study_headlines(filters[self.clinical["default"]], self.measures),
             "adequacy_auc": {
                 name: found["auc"]["maybe_as_no"]["value"]
                 for name, found in self.adequacy["methods"].items()
+            },
+            "intervals": {
+                name: {"coverage": found["coverage"], "half_width": found["half_width"][1]}
+                for name, found in self.adequacy["intervals"]["measures"].items()
             },
             "methods": methods,
         }
 
 
-def _study_headlines(study: dict[str, Any]) -> dict[str, Any]:
+def _study_headlines(study: dict[str, Any], measures: list[str]) -> dict[str, Any]:
     headlines = {"sweeps": study["sweeps"], "unmeasured": study["unmeasured"]}
-    for name in MEASURES:
+    for name in measures:
         retest, truth = study[name]["retest"], study[name]["truth"] or {}
         headlines[name] = {
             "icc": retest.get("icc_a1"),

@@ -10,28 +10,45 @@ from PIL import Image, ImageDraw, ImageFont
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.scan import Scan
 from coxa.core.structures import COLOURS
-from coxa.measurement.result import Reading, Result, Sketch
+from coxa.measurement.result import LegResult, Reading, Result, Sketch
 from coxa.metrics.distance import boundary
 
 _WIDTH = 640
+_OTHER_COLOURS = (255, 140, 60), (255, 255, 255)  # of a target, and of a reference
 _MAX_PANELS = 24
 _CAPTION_HEIGHT = 66
-_LINE_COLOUR = (120, 255, 120)
+_LINE_COLOUR, _NOTE_COLOUR = (120, 255, 120), (255, 240, 130)
 
 
 def draw_reading(scan: Scan, reading: Reading) -> Image.Image:
     """Draw a volume's central slice, or a sheet of frames spread over a cine."""
+    if isinstance(reading.results[0], LegResult):
+        return _draw_legs(scan, reading)
     count = len(reading.results)
     chosen = np.unique(np.linspace(0, count - 1, min(count, _MAX_PANELS)).round().astype(int))
     panels = []
     for number in chosen.tolist():
         index = ... if scan.kind == "volume" else number
         masks = {name: mask[index] for name, mask in reading.masks.items()}
-        caption = _caption(reading.results[number])
-        panels.append(
-            draw_panel(scan.array[index], scan.grid, masks, caption, reading.sketches[number])
-        )
+        result, sketch = reading.results[number], reading.sketches[number]
+        caption, plane = _caption(result), result.plane_slice
+        panels.append(draw_panel(scan.array[index], scan.grid, masks, caption, sketch, plane=plane))
     return sheet(panels)
+
+
+def _draw_legs(scan: Scan, reading: Reading[LegResult]) -> Image.Image:
+    captions = [
+        f"{leg.side.capitalize()}: "
+        + (
+            leg.reasons[0]
+            if leg.hka_deg is None
+            else f"HKA {leg.hka_deg:.1f}°, CPAK {leg.cpak or '-'}"
+        )
+        for leg in reading.results
+    ]
+    masks = {name: mask[0] for name, mask in reading.masks.items()}
+    caption = ". ".join(captions)
+    return draw_panel(scan.array[0], scan.grid, masks, caption, *reading.sketches, side=2 * _WIDTH)
 
 
 def draw_panel(
@@ -39,16 +56,23 @@ def draw_panel(
     grid: Floats,
     masks: Mapping[str, Mask],
     caption: str,
-    sketch: Sketch | None = None,
+    *sketches: Sketch,
+    side: int = _WIDTH,
+    plane: float | None = None,
 ) -> Image.Image:
-    """Draw one frame, or the slice of a volume that shows most of its masks, unstretched."""
-    sketch = sketch or Sketch()
+    """Draw one frame, or one slice of a volume, unstretched.
+
+    Args:
+        side: The most pixels that its longer side gets.
+        plane: The slice; by default the one that shows most of the masks.
+    """
     if image.ndim == 3:
         areas = sum((mask.sum(axis=(1, 2)) for mask in masks.values()), np.zeros(len(image)))
         z = round(np.average(np.arange(len(image)), weights=areas**4 + 1e-9))
+        z = z if plane is None else int(np.clip(round(plane), 0, len(image) - 1))
         image, masks = image[z], {name: mask[z] for name, mask in masks.items()}
     extent = image.shape[::-1] * np.linalg.norm(grid, axis=0)[:2]
-    scale = _WIDTH / extent.max()
+    scale = min(side / extent.max(), _WIDTH / extent[0])
     width, height = np.maximum(np.round(extent * scale), 1).astype(int).tolist()
 
     def resized(values: Array) -> Array:
@@ -57,11 +81,13 @@ def draw_panel(
 
     grey = resized(image)
     low, high = np.percentile(grey[::2, ::2], [0, 99.8])
-    pixels = np.zeros((height + _CAPTION_HEIGHT, _WIDTH, 3), np.uint8)
+    pixels = np.zeros((height + _CAPTION_HEIGHT * bool(caption), _WIDTH, 3), np.uint8)
     view = pixels[:height, :width]
     view[:] = (np.clip((grey - low) / max(high - low, 1e-9), 0, 1) * 255)[..., None]
     for name, mask in masks.items():
-        view[boundary(resized(mask) > 0.5)] = COLOURS.get(name, (255, 255, 255))
+        view[boundary(resized(mask) > 0.5)] = COLOURS.get(
+            name, _OTHER_COLOURS[name.startswith("true ")]
+        )
 
     panel = Image.fromarray(pixels)
     pen = ImageDraw.Draw(panel)
@@ -70,13 +96,19 @@ def draw_panel(
         x, y = (np.linalg.solve(grid, point)[:2] + 0.5) / image.shape[::-1] * (width, height)
         return x, y
 
-    for start, end in sketch.lines:
-        pen.line([on_screen(start), on_screen(end)], _LINE_COLOUR, width=2)
-    if sketch.head is not None:
-        pen.circle(on_screen(sketch.head.centre), sketch.head.radius * scale, outline=_LINE_COLOUR)
+    font = ImageFont.load_default(15)
+    for sketch in sketches:
+        for start, end in sketch.lines:
+            pen.line([on_screen(start), on_screen(end)], _LINE_COLOUR, width=2)
+        if (head := sketch.head) is not None:
+            pen.circle(on_screen(head.centre), head.radius * scale, outline=_LINE_COLOUR)
+        for text, point in sketch.notes:
+            x, y = on_screen(point)
+            place = min(max(x, 55), _WIDTH - 55), y + 30
+            pen.text(place, text, _NOTE_COLOUR, font, "mm", stroke_width=2, stroke_fill="black")
     pen.rectangle((0, height, _WIDTH, height + _CAPTION_HEIGHT), "black")
     text = "\n".join(textwrap.wrap(caption, 84, max_lines=3))
-    pen.text((8, height + 4), text, "white", ImageFont.load_default(15))
+    pen.text((8, height + 4), text, "white", font)
     return panel
 
 
@@ -102,6 +134,8 @@ def _caption(result: Result) -> str:
         )
         if value is not None
     ]
+    if result.borderline:
+        parts.append(f"borderline: {' or '.join(result.borderline)}")
     if result.status != "ok":
         parts.insert(0, f"{result.status.upper()}: {result.reasons[0]}")
     return ("" if result.frame is None else f"Frame {result.frame}: ") + ", ".join(parts)

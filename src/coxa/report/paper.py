@@ -51,7 +51,8 @@ TABLE_C_1_CUT = _columns(
     _HEAD, **{"3D-U-Net": (0.73, 0.82, 0.62, 0.76, 1.04, 0.45, 0.66, 1.42, 0.46)}
 )
 
-# Of alpha, coverage and the rim's radius.
+MEASURES = ("alpha_deg", "fhc_percent", "ocr_mm")
+# Of those three.
 TABLE_4_1 = ("0.87 (0.77 to 0.93)", "0.84 (0.72 to 0.91)", "0.74 (0.58 to 0.86)")
 TABLE_D_1 = (2.1, 3.5, 0.41)
 
@@ -74,3 +75,8 @@ TABLE_5_3 = {
     "with masks, yes/no": (0.90, 0.84),
     "with masks, maybe as no": (0.84, 0.83),
 }
+
+HU = _columns(
+    "alpha_error_deg beta_error_deg alpha_within_5 beta_within_5 wrong_type",
+    **{"Hu et al. 2022": (2.2, 2.9, 0.935, 0.846, 0.057)},
+)

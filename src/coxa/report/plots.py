@@ -49,25 +49,39 @@ def box_plots(scores: Mapping[str, pd.DataFrame], labels: Mapping[str, str]) -> 
     return _picture(figure)
 
 
-def bland_altman_plots(retests: Mapping[str, Mapping[str, Any]]) -> Image.Image:
-    figure, panels = _panels(len(retests))
+def bland_altman_plots(
+    retests: Mapping[str, Mapping[str, Any]], across: str, up: str
+) -> Image.Image:
+    figure, panels = _panels(len(retests), columns=4)
     for panel, (label, retest) in zip(panels, retests.items(), strict=True):
         first, second = np.transpose(retest["pairs"])
         panel.scatter((first + second) / 2, second - first, s=14, color=_INK)
         panel.axhline(retest["bias"], color=_GREY)
         for limit in retest["limits_of_agreement"]:
             panel.axhline(limit, color=_GREY, linestyle="--")
-        panel.set(title=label, xlabel="Mean of two exams", ylabel="Second minus first")
+        panel.set(title=label, xlabel=across, ylabel=up)
     return _picture(figure)
 
 
-def truth_plots(sweeps: pd.DataFrame, labels: Mapping[str, str]) -> Image.Image:
-    figure, panels = _panels(len(labels), height=3.3)
-    for panel, (name, label) in zip(panels, labels.items(), strict=True):
-        truth = sweeps[f"true_{name}"]
+def truth_plots(agreed: Mapping[str, Mapping[str, Any]]) -> Image.Image:
+    figure, panels = _panels(len(agreed), height=3.3, columns=4)
+    for panel, (label, found) in zip(panels, agreed.items(), strict=True):
+        truth, measured = np.transpose(found["pairs"])
         panel.axline((truth.mean(), truth.mean()), slope=1, color=_GREY, linewidth=1)
-        panel.scatter(truth, sweeps[name].astype(float), s=10, color=_INK)
-        panel.set(title=label, xlabel="Truth", ylabel="Measured")
+        panel.scatter(truth, measured, s=10, color=_INK)
+        panel.set(title=label, xlabel="Reference", ylabel="Measured")
+    return _picture(figure)
+
+
+def reliability_plot(curves: Mapping[str, list[list[float]]]) -> Image.Image:
+    """Plot, for each measure, the share that is covered against the share that was promised."""
+    figure, (panel,) = _panels(1, height=4.2)
+    figure.set_figwidth(5)
+    panel.plot([0.45, 1], [0.45, 1], color=_GREY, linestyle=":")
+    for label, points in curves.items():
+        panel.plot(*np.array(points, float).T, ".-", label=label)
+    panel.set(xlabel="Promised coverage", ylabel="Coverage on the test scans")
+    panel.legend(frameon=False, fontsize=8)
     return _picture(figure)
 
 

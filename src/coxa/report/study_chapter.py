@@ -4,7 +4,7 @@ from typing import Any
 
 from PIL import Image
 
-from coxa.evaluation.sweeps import BY_THESIS, adequate_test_sweeps, geometry_gaps
+from coxa.evaluation.sweeps import BY_THESIS, geometry_gaps
 from coxa.metrics.icc import FORMS, form_label
 from coxa.report import paper, plots
 from coxa.report.blocks import MEASURE_LABELS, Chapter, Figure, Table, cell, p_value, with_interval
@@ -15,32 +15,32 @@ _GAPS_LISTED = 6
 
 def study_chapter(outcome: Outcome) -> Chapter:
     clinical = outcome.clinical
-    ours, thesis = clinical["filters"][clinical["reference"]], clinical["thesis_geometry"]
-    retests = {label: ours[name]["retest"] for name, label in MEASURE_LABELS.items()}
+    ours, thesis = clinical["filters"][clinical["reference"]], clinical.get("thesis_geometry")
+    labels = {name: MEASURE_LABELS[name] for name in outcome.measures}
     text = (
-        f"{ours['sweeps']} adequate test scans (by {clinical['reference']}), of which "
-        f"{ours['unmeasured']} gave no alpha. An exam is the mean of its scans."
+        f"{ours['sweeps']} adequate test cases (by {clinical['reference']}), of which "
+        f"{ours['unmeasured']} gave no {outcome.main_measure}. The reference is "
+        + (
+            "the simulator's truth."
+            if outcome.lineage["is_simulated"]
+            else "what their labels measure."
+        )
     )
     chapter = Chapter("Measurements", text)
-    if ours["alpha_deg"]["truth"]:
-        plot = plots.truth_plots(adequate_test_sweeps(outcome.sweeps), MEASURE_LABELS)
-        chapter.blocks.extend(
-            [_truth_table(ours, thesis), Figure("Each adequate scan against its truth", plot)]
+    truths = {label: ours[name]["truth"] or {} for name, label in labels.items()}
+    if any(truths.values()):
+        chapter.blocks.append(_truth_table(labels, ours, thesis))
+    if agreed := {label: truth for label, truth in truths.items() if "pairs" in truth}:
+        plot = plots.bland_altman_plots(
+            agreed, "Mean with the reference", "Measured minus reference"
         )
-    if paired := {label: retest for label, retest in retests.items() if "pairs" in retest}:
-        plot = plots.bland_altman_plots(paired)
-        chapter.blocks.extend(
-            [
-                _icc_table(ours, thesis),
-                _sd_table(ours, thesis),
-                Figure("Bland-Altman plots", plot),
-                _forms_table(paired),
-            ]
-        )
-    else:
-        chapter.blocks.append(
-            Table("No test-retest study", ["Reason"], [[ours["alpha_deg"]["retest"]["reason"]]])
-        )
+        chapter.blocks += [
+            _agreement_table(agreed),
+            Figure("Each adequate case against its reference", plots.truth_plots(agreed)),
+            Figure("Bland-Altman plots against the reference", plot, is_folded=thesis is not None),
+        ]
+    if thesis is not None:
+        chapter.blocks += _retest_blocks(labels, ours, thesis)
 
     title = "Test scans, as measured"
     if len(gaps := geometry_gaps(outcome.sweeps)):
@@ -55,7 +55,46 @@ def study_chapter(outcome: Outcome) -> Chapter:
     return chapter
 
 
-def _truth_table(ours: dict[str, Any], thesis: dict[str, Any]) -> Table:
+def _retest_blocks(
+    labels: dict[str, str], ours: dict[str, Any], thesis: dict[str, Any]
+) -> list[Table | Figure]:
+    retests = {label: ours[name]["retest"] for name, label in labels.items()}
+    paired = {label: retest for label, retest in retests.items() if "pairs" in retest}
+    if not paired:
+        return [
+            Table("No test-retest study", ["Reason"], [[ours["alpha_deg"]["retest"]["reason"]]])
+        ]
+    plot = plots.bland_altman_plots(paired, "Mean of two exams", "Second minus first")
+    figure = Figure("Bland-Altman plots of two exams, each the mean of its scans", plot)
+    return [_icc_table(ours, thesis), _sd_table(ours, thesis), figure, _forms_table(paired)]
+
+
+def _agreement_table(agreed: dict[str, Any]) -> Table:
+    rows = [
+        [
+            label,
+            *(with_interval(found[key], found[f"{key}_ci95"], 3) for key in ("ccc", "icc_a1")),
+            cell(found["pearson"], 3),
+            *(found[key] for key in ("bias", "limits_of_agreement", "mae", "rmse")),
+        ]
+        for label, found in agreed.items()
+    ]
+    headings = [
+        "Measure",
+        "CCC",
+        "ICC(A,1)",
+        "Pearson",
+        "Bias",
+        "Limits of agreement",
+        "MAE",
+        "RMSE",
+    ]
+    return Table("Agreement with the reference", headings, rows)
+
+
+def _truth_table(
+    labels: dict[str, str], ours: dict[str, Any], thesis: dict[str, Any] | None
+) -> Table:
     rows = [
         [
             label,
@@ -67,22 +106,25 @@ def _truth_table(ours: dict[str, Any], thesis: dict[str, Any]) -> Table:
             truth["worst"],
         ]
         for geometry, study in (("ours", ours), ("the thesis's recipe", thesis))
-        for name, label in MEASURE_LABELS.items()
-        if (truth := study[name]["truth"]) and (truth["sweeps"] or study is ours)
+        for name, label in labels.items()
+        if study and (truth := study[name]["truth"]) and (truth["sweeps"] or study is ours)
     ]
     headings = ["Measure", "Geometry", "Scans", "Failures", "Mean absolute error", "Bias", "Worst"]
     return Table(
-        "Error against the truth", headings, rows, "Intervals are from a bootstrap over infants."
+        "Error against the reference",
+        headings,
+        rows,
+        "Intervals are from a bootstrap over patients.",
     )
 
 
 def _icc_table(ours: dict[str, Any], thesis: dict[str, Any]) -> Table:
     rows = []
-    for (name, label), published in zip(MEASURE_LABELS.items(), paper.TABLE_4_1, strict=True):
+    for name, published in zip(paper.MEASURES, paper.TABLE_4_1, strict=True):
         own, other = ours[name]["retest"], thesis[name]["retest"]
         rows.append(
             [
-                label,
+                MEASURE_LABELS[name],
                 own["hips"],
                 with_interval(own.get("icc_a1"), own.get("icc_a1_ci95"), 3),
                 cell(own.get("icc_a1_ci95_by_infant"), 3),
@@ -108,12 +150,12 @@ def _sd_table(ours: dict[str, Any], thesis: dict[str, Any]) -> Table:
     keys = ("sd_differences", "sd_within", "bias", "limits_of_agreement")
     rows = [
         [
-            label,
+            MEASURE_LABELS[name],
             *map(ours[name]["retest"].get, keys),
             thesis[name]["retest"].get("sd_differences"),
             published,
         ]
-        for (name, label), published in zip(MEASURE_LABELS.items(), paper.TABLE_D_1, strict=True)
+        for name, published in zip(paper.MEASURES, paper.TABLE_D_1, strict=True)
     ]
     headings = [
         "Measure",

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coxa.cohort.prepared import Prepared
-from coxa.evaluation.sweeps import is_undoubted
-from coxa.measurement.findings import find
+from coxa.evaluation.sweeps import is_undoubted, references
 from coxa.measurement.measurer import Measurer
 from coxa.metrics.segmentation import score
 
@@ -16,19 +15,19 @@ _DECLINED_COST_DEG = 5.0  # so that declining the hard scans does not win
 @dataclass(frozen=True)
 class Standing:
     dice: float
-    alpha_error_deg: float
+    error_deg: float
 
     def is_no_worse_than(self, other: "Standing") -> bool:
-        return self.dice >= other.dice and self.alpha_error_deg <= other.alpha_error_deg
+        return self.dice >= other.dice and self.error_deg <= other.error_deg
 
     def __str__(self) -> str:
-        return f"Dice {self.dice:.4f}, alpha error {self.alpha_error_deg:.2f}°"
+        return f"Dice {self.dice:.4f}, angle error {self.error_deg:.2f}°"
 
 
 def standing(measurer: Measurer, prepared: Prepared) -> Standing:
     """Score a measurer on the adequate validation scans; on the test scans if there are none.
 
-    Alpha is held against the truth or, on real scans, against what their labels measure.
+    Alpha, or HKA, is held against the truth or, on real scans, against what their labels measure.
     """
     index = prepared.index
     is_usable = index["is_labelled"] & is_undoubted(index)
@@ -40,12 +39,11 @@ def standing(measurer: Measurer, prepared: Prepared) -> Standing:
             dices.append(
                 score(case.masks[name], reading.masks[name].reshape(case.image.shape), None).dice
             )
-        reference = row.get("true_alpha_deg") or find(
-            case.masks, case.grid, case.is_calibrated
-        ).values.get("alpha_deg")
-        if reference is not None:
-            alpha_deg = reading.results[0].alpha_deg
-            errors.append(_DECLINED_COST_DEG if alpha_deg is None else abs(alpha_deg - reference))
+        main = "hka_deg" if case.side else "alpha_deg"
+        if (reference := references(row, case)[f"true_{main}"]) is not None:
+            own = (found for found in reading.results if getattr(found, "side", None) == case.side)
+            value = getattr(next(own, None), main, None)
+            errors.append(_DECLINED_COST_DEG if value is None else abs(value - reference))
     return Standing(_mean(dices), _mean(errors))
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 from coxa.errors import InputError
 from coxa.evaluation.sweeps import adequate_test_sweeps
 from coxa.io.records import read_records
-from coxa.measurement.result import MEASURES
 from coxa.metrics.significance import mean_ci95
 from coxa.report.outcome import Outcome
 
@@ -67,8 +66,8 @@ def case_metrics(outcome: Outcome) -> Iterator[dict[str, Any]]:
             }
 
     sweeps = adequate_test_sweeps(outcome.sweeps)
-    yield from rows("measurer.unmeasured", sweeps["alpha_deg"].isna())
-    for name in (name for name in MEASURES if f"true_{name}" in sweeps):
+    yield from rows("measurer.unmeasured", sweeps[outcome.measures[0]].isna())
+    for name in (name for name in outcome.measures if f"true_{name}" in sweeps):
         yield from rows(
             f"measurer.{name}_error", (sweeps[name].astype(float) - sweeps[f"true_{name}"]).abs()
         )

@@ -14,16 +14,20 @@ from pydantic import (
     model_validator,
 )
 
-from coxa.core.structures import MASK_VALUES
-from coxa.inference.card import Channel, Cutoffs, NetworkCard, Size, Structure, Task
+from coxa.core.structures import FEMORAL_HEAD, MASK_VALUES
+from coxa.inference.card import Channel, Cutoffs, Name, NetworkCard, Sight, Size, Structure, Task
 from coxa.nets import Architecture, parse_architecture
 from coxa.settings.section import Section
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 
-_SHAPE_THE_SAMPLES = {"task", "size", "channels", "reads", "structures", "slices", "maybe"}
+_SHAPE_THE_SAMPLES = {
+    "task", "size", "channels", "reads", "structures", "slices", "maybe", "sees", "label_share",
+    "starts_from",
+}  # fmt: skip
 _LOSSES_BY_TASK = {
-    "segment": ("dice_bce", "dice", "bce"),
+    "segment": ("dice_bce", "dice", "bce", "own"),
+    "pretrain": ("own",),
     "sphere": ("mse",),
     "adequacy": ("bce",),
     "slices": ("bce",),
@@ -64,20 +68,28 @@ class Tuning(Section):
     """Attributes:
     trials: Each is cross-validated, unless it is pruned. The first has the method's own settings.
     share: How much of the final training's steps each fold gets.
+    screening: A trial is first trained on one fold for this share of its steps, and goes on only
+        if it is the best so far. Null leaves that out, as do five trials or fewer.
     search: For each setting of the method, a range, searched on a log scale, or a list of choices.
     """
 
     trials: NonNegativeInt = 0
     share: float = Field(1.0, gt=0, le=1)
+    screening: Annotated[float, Field(gt=0, lt=1)] | None = 0.2
     search: dict[str, LogRange | Annotated[list[Any], Field(min_length=1)]] = {}
 
 
 class Method(Section):
     """Attributes:
     task: `segment` gives masks, `sphere` the head's centre and radius, `adequacy` a score for the
-        scan and `slices` a score for each slice.
+        scan and `slices` a score for each slice. `pretrain` needs no labels.
+    sees: The whole image, or each of a leg's regions, with the right leg mirrored.
+    looks_closer: Whether a frame whose hip is small is segmented again, cropped to the hip.
+    starts_from: The entry of `pretraining` whose encoder it starts with.
+    label_share: The share of the training patients whose labels it may use.
     size: The network's input, (x, y) or (x, y, z). A 2D network takes volumes slice by slice.
-    reads: The folder of `data/` that its samples come from: `masks` if a channel is a structure.
+    reads: The folder of `data/` that its samples come from: `masks` if a channel is a structure,
+        and `encoders` if it starts from one.
     cutoffs: The probability above which a voxel belongs to a structure; by default a half.
     slices: How many slices of each volume a 2D network trains on.
     maybe: Whether an adequacy network ignores doubtful sweeps, or learns them as inadequate.
@@ -90,12 +102,16 @@ class Method(Section):
     network: Annotated[SerializeAsAny[Architecture], BeforeValidator(parse_architecture)]
     size: Size
     channels: tuple[Channel, ...] = Field(("echo",), min_length=1)
-    reads: Literal["prepared", "masks"]
+    reads: Literal["prepared", "masks", "encoders"]
+    sees: Sight = "image"
+    looks_closer: bool = False
+    starts_from: Name | None = None
+    label_share: float = Field(1.0, gt=0, le=1)
     structures: tuple[Structure, ...] = ()
     cutoffs: Cutoffs = {}
     slices: PositiveInt = 4
     maybe: Literal["ignore", "no"] = "no"
-    loss: Literal["dice_bce", "dice", "bce", "mse"]
+    loss: Literal["dice_bce", "dice", "bce", "mse", "own"]
     epochs: PositiveInt
     least_steps: NonNegativeInt = 0
     batch_size: PositiveInt
@@ -123,9 +139,13 @@ class Method(Section):
     def changed(self, changes: dict[str, Any]) -> "Method":
         return Method.model_validate(self.model_dump() | changes)
 
-    def card(self, lineage: dict[str, Any]) -> NetworkCard:
-        shown = self.model_dump(include={"task", "size", "channels", "structures", "cutoffs"})
-        return NetworkCard(**shown, lineage=lineage | {"settings": self.model_dump(mode="json")})
+    def card(self, lineage: dict[str, Any], unlearnt: list[str]) -> NetworkCard:
+        shown = self.model_dump(include=set(NetworkCard.model_fields))
+        return NetworkCard(
+            **shown,
+            unlearnt=tuple(unlearnt),
+            lineage=lineage | {"settings": self.model_dump(mode="json")},
+        )
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -142,6 +162,13 @@ class Method(Section):
             yield f"its task takes the loss {' or '.join(_LOSSES_BY_TASK[self.task])}"
         if self.network.dense != is_segmenter:
             yield f"{self.network.name} does not suit the task {self.task}"
+        yield from self.network.faults(self.dims, self.structures)
+        if self.network.has_own_loss != (self.loss == "own"):
+            yield "the loss must be `own` just when the network has one: mask_rcnn and simsiam"
+        if self.looks_closer and (self.dims != 2 or FEMORAL_HEAD not in self.structures):
+            yield "looks_closer needs a 2D size and the femoral head"
+        if bool(self.starts_from) != (self.reads == "encoders"):
+            yield "reads must be `encoders` just when it starts from one"
         if bool(self.structures) != is_segmenter:
             yield "segmenters, and only they, name their structures"
         if bool(self.mask_channels) != (self.reads == "masks"):
@@ -152,8 +179,8 @@ class Method(Section):
             yield "milestones need the schedule `steps`"
         if self.task == "slices" and self.dims != 2:
             yield "the task `slices` needs a 2D size"
-        if any(length % getattr(self.network, "patch", 1) for length in self.size):
-            yield "each size must be a multiple of the patch"
+        if any(length % self.network.multiple for length in self.size):
+            yield f"each size must be a multiple of {self.network.multiple}"
         tunable = set(Method.model_fields) - _SHAPE_THE_SAMPLES - {"tuning", "cutoffs"}
         if not set(self.tuning.search) <= tunable:
             yield f"only {', '.join(sorted(tunable))} can be searched"

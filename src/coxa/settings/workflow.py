@@ -7,8 +7,8 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 
 from coxa.core.axes import Axes
 from coxa.core.scan import Kind
-from coxa.core.structures import FEMORAL_HEAD, PELVIS
-from coxa.inference.card import CRITERIA, Name
+from coxa.core.structures import BOXES, FEMORAL_HEAD, LEG_BONES, PELVIS
+from coxa.inference.card import CRITERIA, Name, Subject
 from coxa.settings.cluster import Cluster
 from coxa.settings.cohort import Cohort
 from coxa.settings.method import Method
@@ -16,10 +16,18 @@ from coxa.settings.section import Section
 
 Baseline = Literal["shadow_peak", "shadow_peak_prior", "csps", "csps_prior", "mean_sphere"]
 
+# The parts of a measurer, and what each must segment.
+_PARTS: dict[str, dict[str, tuple[str, ...]]] = {
+    "hip": {PELVIS: (PELVIS,), FEMORAL_HEAD: (FEMORAL_HEAD,)},
+    "legs": {"regions": BOXES, "bones": LEG_BONES},
+}
+
 
 class Study(Section):
     table: str
     kind: Kind | None = None
+    subject: Subject = "hip"
+    extra: list[Name] = []
     axes: str = "xyz"
     label_map: dict[int, str] = {}
     ribbon_mm: PositiveFloat = 1.4
@@ -45,13 +53,16 @@ class Hardware(Section):
 
 
 class Measuring(Section):
-    pelvis: Name
-    femoral_head: Name
+    pelvis: Name | None = None
+    femoral_head: Name | None = None
+    regions: Name | None = None
+    bones: Name | None = None
     adequacy: Name = "best"
+    threshold: float | None = Field(None, ge=0, le=1)
 
     @property
     def segmenters(self) -> dict[str, str]:
-        return {PELVIS: self.pelvis, FEMORAL_HEAD: self.femoral_head}
+        return self.model_dump(exclude={"adequacy", "threshold"}, exclude_none=True)
 
 
 class Tracking(Section):
@@ -69,6 +80,7 @@ class Settings(Section):
     simulations: dict[Name, Cohort]
     split: Split
     methods: dict[Name, Method]
+    pretraining: dict[Name, Method] = {}
     baselines: list[Baseline]
     crossfit: list[Name]
     tuning_workers: list[NonNegativeInt] = Field(min_length=1)
@@ -79,6 +91,11 @@ class Settings(Section):
 
     def methods_for(self, *tasks: str) -> list[str]:
         return [name for name, method in self.methods.items() if method.task in tasks]
+
+    def needed_of(self, name: str) -> list[str]:
+        """Return the structures that the measurer takes from a method."""
+        parts, sources = _PARTS[self.study.subject], self.measurer.segmenters
+        return [structure for part in parts if sources[part] == name for structure in parts[part]]
 
     def mask_sources(self, name: str) -> dict[str, str]:
         """Return {structure: segmenter} for the masks that a method takes as channels."""
@@ -98,13 +115,20 @@ class Settings(Section):
         if self.study.kind is None:
             yield "study.kind must be volume or frames"
         segmenters = self.measurer.segmenters
-        for structure, name in segmenters.items():
-            if name not in self.methods or structure not in self.methods[name].structures:
-                yield f"measurer.{structure} must name a method that segments the {structure}"
+        for part, structures in _PARTS[self.study.subject].items():
+            method = self.methods.get(segmenters.get(part, ""))
+            if method is None or not set(structures) <= set(method.structures):
+                yield f"measurer.{part} must name a method that segments {', '.join(structures)}"
+        for part in segmenters.keys() - _PARTS[self.study.subject].keys():
+            yield f"measurer.{part} has no use when study.subject is {self.study.subject}"
+        if not set(self.study.extra) <= set(self.simulations):
+            yield "study.extra must list names of simulations"
+        yield from self._pretraining_faults()
         classifiers = self.methods_for("adequacy", "slices")
         if self.measurer.adequacy not in ("best", CRITERIA, *classifiers):
             yield f"measurer.adequacy must be best, {CRITERIA} or an adequacy method"
-        needed = {source for name in self.methods for source in self.mask_sources(name).values()}
+        channels = {name for method in self.methods.values() for name in method.mask_channels}
+        needed = {segmenters.get(channel, channel) for channel in channels}
         if not needed <= set(self.crossfit) <= set(self.methods_for("segment")):
             yield f"crossfit must list segmenters, and among them {sorted(needed)}"
         if (self.split.validation_fold or 0) >= self.split.folds:
@@ -120,5 +144,19 @@ class Settings(Section):
                 method.dims > dims
                 or (is_whole and method.dims < dims)
                 or (method.task == "slices" and dims == 2)
+                or (method.network.has_own_loss and dims == 3)
+                or (method.sees == "regions" and self.study.subject != "legs")
             ):
                 yield f"methods.{name} does not suit a study of kind {self.study.kind}"
+
+    def _pretraining_faults(self) -> Iterator[str]:
+        if self.methods_for("pretrain") or {m.task for m in self.pretraining.values()} - {
+            "pretrain"
+        }:
+            yield "the task `pretrain` is that of the entries of pretraining, and of no others"
+        shared = {"backbone", "width"}
+        for name, method in self.methods.items():
+            source = self.pretraining.get(method.starts_from or "")
+            encoder = source and source.network.model_dump(include=shared)
+            if method.starts_from and encoder != method.network.model_dump(include=shared):
+                yield f"methods.{name}.starts_from must pretrain its backbone and width"

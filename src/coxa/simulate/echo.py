@@ -7,9 +7,8 @@ from scipy import ndimage, signal
 
 from coxa.core.arrays import Array, Floats
 from coxa.simulate.probe import Field
+from coxa.simulate.soft_tissue import log_uniform
 from coxa.simulate.tissue import Tissue
-
-_BONE_LOSS_PER_MM = 2.6  # nepers
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,11 @@ class Scanner:
         white_db: The echo, relative to muscle, that is shown as white.
         clutter: The amplitude of noise.
         haze, haze_mm: The share of an echo's power that reverberates, and over what depth it fades.
+        bone_loss: In nepers a millimetre.
+        shadow_blur_mm: The beam has a width, and is steered, so some of it passes a bone's edge.
+        uneven_db: The SD of the gain's error with depth, and of the contact along the probe.
+        smoothing: How many point-spread functions wide the scanner's speckle filter is.
+        black: The grey that no echo is shown as, from 0 to 1.
     """
 
     psf_mm: tuple[float, float, float]
@@ -36,9 +40,14 @@ class Scanner:
     clutter: float
     haze: float
     haze_mm: float
+    bone_loss: float = 2.6
+    shadow_blur_mm: float = 1.3
+    uneven_db: float = 0.0
+    smoothing: float = 0.5
+    black: float = 0.0
 
 
-def draw_scanner(rng: np.random.Generator) -> Scanner:
+def draw_usual_scanner(rng: np.random.Generator) -> Scanner:
     return Scanner(
         psf_mm=(rng.uniform(0.13, 0.26), rng.uniform(0.05, 0.09), rng.uniform(0.25, 0.45)),
         looks=int(rng.integers(2, 6)),
@@ -47,9 +56,29 @@ def draw_scanner(rng: np.random.Generator) -> Scanner:
         white_db=rng.uniform(20, 28),
         range_db=rng.uniform(44, 58),
         gamma=rng.uniform(1.25, 1.8),
-        clutter=float(np.exp(rng.uniform(np.log(0.02), np.log(0.1)))),
-        haze=float(np.exp(rng.uniform(np.log(0.002), np.log(0.02)))),
+        clutter=log_uniform(rng, 0.02, 0.1),
+        haze=log_uniform(rng, 0.002, 0.02),
         haze_mm=rng.uniform(1.2, 3.5),
+    )
+
+
+def draw_varied_scanner(rng: np.random.Generator) -> Scanner:
+    return Scanner(
+        psf_mm=(rng.uniform(0.1, 0.32), rng.uniform(0.05, 0.13), rng.uniform(0.25, 0.55)),
+        looks=int(rng.integers(1, 5)),
+        bone_gain=log_uniform(rng, 9, 30),
+        loss_db_per_mm=rng.uniform(-0.05, 0.38),
+        white_db=rng.uniform(15, 29),
+        range_db=rng.uniform(40, 64),
+        gamma=rng.uniform(1.0, 2.1),
+        clutter=log_uniform(rng, 0.015, 0.25),
+        haze=log_uniform(rng, 0.002, 0.05),
+        haze_mm=log_uniform(rng, 0.8, 7),
+        bone_loss=log_uniform(rng, 0.7, 3),
+        shadow_blur_mm=rng.uniform(0.6, 3.2),
+        uneven_db=rng.uniform(0, 3),
+        smoothing=rng.uniform(0.3, 1.15),
+        black=max(rng.uniform(-0.08, 0.08), 0),
     )
 
 
@@ -59,11 +88,13 @@ def render(rng: np.random.Generator, tissue: Tissue, scanner: Scanner, field: Fi
     row_mm = field.spacing[1]
     depth = np.arange(field.size[1], dtype=np.float32)[:, None] * row_mm
 
-    # The beam has a width, and is steered, so some of it passes a bone's edge.
     blocked = np.cumsum(tissue.bone, axis=1) - tissue.bone
-    reaching = np.exp(np.minimum(blocked, 4 / row_mm) * (-_BONE_LOSS_PER_MM * row_mm))
-    reaching = ndimage.uniform_filter1d(reaching, round(1.3 / field.spacing[0]) * 2 + 1, axis=2)
-    reaching *= 10 ** (-scanner.loss_db_per_mm / 20 * depth)
+    reaching = np.exp(np.minimum(blocked, 4 / row_mm) * (-scanner.bone_loss * row_mm))
+    reaching = ndimage.uniform_filter1d(
+        reaching, round(scanner.shadow_blur_mm / field.spacing[0]) * 2 + 1, axis=2
+    )
+    uneven = _wander(rng, field.size[1])[:, None] + _wander(rng, field.size[0])
+    reaching *= 10 ** ((scanner.uneven_db * uneven - scanner.loss_db_per_mm * depth) / 20)
 
     power = ((tissue.scatter + scanner.bone_gain * tissue.bone_echo) * reaching) ** 2
     # Strong echoes ring on, and leave a haze that fades into the shadows.
@@ -72,9 +103,15 @@ def render(rng: np.random.Generator, tissue: Tissue, scanner: Scanner, field: Fi
     haze = ndimage.uniform_filter1d(haze, round(2 / field.spacing[0]) * 2 + 1, axis=2)
     power = _blur(power, psf) + scanner.haze * np.maximum(haze, 0) + scanner.clutter**2
     power *= _speckle(rng, power.shape, psf, scanner.looks)
-    decibels = 10 * np.log10(_blur(power, psf / 2) + 1e-9)
+    decibels = 10 * np.log10(_blur(power, psf * scanner.smoothing) + 1e-9)
     brightness = np.clip((decibels - scanner.white_db) / scanner.range_db + 1, 0, 1)
-    return (255 * brightness**scanner.gamma + 0.5).astype(np.uint8)
+    grey = scanner.black + (1 - scanner.black) * brightness**scanner.gamma
+    return (255 * grey + 0.5).astype(np.uint8)
+
+
+def _wander(rng: np.random.Generator, length: int) -> Floats:
+    """Return a smooth random line of about unit SD."""
+    return np.interp(np.linspace(0, 6, length), range(7), rng.normal(size=7)).astype(np.float32)
 
 
 def _speckle(rng: np.random.Generator, shape: tuple[int, ...], psf: Floats, looks: int) -> Floats:

@@ -5,13 +5,14 @@ standard plane: u is caudal, v medial and w anterior.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from coxa.core.arrays import Floats
 
 RIBBON_MM = 1.4
+_DISLOCATED_SHARE = 0.04
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class Hip:
         cup_radius: The roof is its section revolved about an axis this far caudal of the corner.
         convexity: The ilium falls away from the probe by this times w².
         bow, hollow: How far the middles of the ilium and of the roof sink below their chords.
-        flare: Beyond its labelled length, the ilium rises by this times the square of the excess.
+        ilium_length: How much of the ilium is labelled.
+        flare: Beyond `flat_length`, the ilium rises by this times the square of the excess.
         head_depth: How far medial of the ilium's line the head's centre lies.
         joint_space: The cartilage between the roof and the head.
         nucleus: The radius of the head's bony nucleus; 0 before it forms.
@@ -32,6 +34,7 @@ class Hip:
     alpha_deg: float
     rim_radius: float
     ilium_length: float
+    flat_length: float
     roof_length: float
     half_width: float
     cup_radius: float
@@ -92,7 +95,7 @@ class Hip:
         station = np.where(v < into_roof, np.minimum(u, 0), np.maximum(down_roof, 0))
         distance -= self.bow * _arch((-station - cut) / (self.ilium_length - cut))
         distance -= self.hollow * _arch((station - cut) / (self.roof_length - cut))
-        return distance + self.flare * np.minimum(station + self.ilium_length, 0) ** 2, station
+        return distance + self.flare * np.minimum(station + self.flat_length, 0) ** 2, station
 
     def truth(self, dims: int) -> dict[str, float]:
         """Return the measures of the whole hip (3) or of its standard plane (2)."""
@@ -126,6 +129,7 @@ def draw_hip(rng: np.random.Generator, age_days: int, alpha_deg: float) -> Hip:
         alpha_deg=alpha_deg,
         rim_radius=float(np.clip(2.1 + 2 * dysplasia + rng.normal(0, 0.6), 1.5, 5)),
         ilium_length=1.6 * radius,
+        flat_length=1.6 * radius,
         roof_length=radius * rng.uniform(1.1, 1.3),
         half_width=0.85 * radius,
         cup_radius=radius * rng.uniform(1.7, 2.6),
@@ -141,4 +145,29 @@ def draw_hip(rng: np.random.Generator, age_days: int, alpha_deg: float) -> Hip:
         neck_depth=rng.uniform(-0.35, 0.15),
         soft_tissue=rng.uniform(5.5, 10.0),
         texture_seed=int(rng.integers(2**31)),
+    )
+
+
+def vary(rng: np.random.Generator, hip: Hip) -> Hip:
+    """Return a hip of the same alpha, with its size and proportions from wider ranges."""
+    scale = rng.uniform(0.88, 1.2)
+    radius = hip.head_radius * scale
+    head_depth = hip.head_depth * scale + radius * rng.uniform(-0.08, 0.15)
+    if rng.random() < _DISLOCATED_SHARE:  # whatever its socket's shape
+        head_depth = -radius * rng.uniform(0.45, 0.95)
+    return replace(
+        hip,
+        head_radius=radius,
+        head_depth=head_depth,
+        ilium_length=1.6 * radius,
+        flat_length=1.6 * radius,
+        half_width=0.85 * radius,
+        cup_radius=hip.cup_radius * scale,
+        roof_length=radius * rng.uniform(0.95, 1.4),
+        rim_radius=max(hip.rim_radius + rng.uniform(-0.9, 0.4), 0.9),
+        joint_space=rng.uniform(0.7, 2.3),
+        nucleus=hip.nucleus * (rng.random() < 0.5),
+        labrum_reach=radius * rng.uniform(0.7, 1.15),
+        neck_depth=rng.uniform(-0.75, 0.15),
+        soft_tissue=rng.uniform(4, 15),
     )

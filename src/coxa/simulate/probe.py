@@ -20,6 +20,10 @@ class Field:
     spacing: tuple[float, float, float]
 
     @property
+    def is_flat(self) -> bool:
+        return self.size[2] == 1
+
+    @property
     def extent(self) -> Floats:
         return (np.array(self.size) - 1) * self.spacing
 
@@ -33,6 +37,8 @@ class Pose:
         turn_deg: Roll about x, yaw about y and tilt about z.
         bone_window: The range of w in which the pelvis faces the probe enough to show.
         jolt: The infant moves by `jolt` (x, y) when the sweep passes z = `jolt_at`.
+        roof_shown: The share of the roof's length that echoes; under 1, the lower limb is lost.
+        labrum_shown: How brightly the labrum and the capsule show, from 0 to 1.
     """
 
     corner: Floats
@@ -40,6 +46,9 @@ class Pose:
     bone_window: tuple[float, float]
     jolt: tuple[float, float] = (0.0, 0.0)
     jolt_at: float = 0.0
+    roof_shown: float = 1.0
+    labrum_shown: float = 1.0
+    is_transverse: bool = False
 
     @property
     def rotation(self) -> Floats:
@@ -66,8 +75,6 @@ class Pose:
 def place_probe(rng: np.random.Generator, hip: Hip, field: Field) -> Pose:
     """Return a good pose for one exam, with the ilium and the head both in view."""
     turn_deg = np.clip(rng.normal(0, 4.5, 3), -10, 10)
-    if field.size[2] == 1:
-        turn_deg[:2] = 0  # the standard plane itself
     pose = Pose(np.zeros(3), turn_deg, (-hip.half_width, hip.half_width))
     x, y, z = pose.to_field(hip.head_centre)
     width, depth, sweep = field.extent
@@ -116,13 +123,3 @@ def spoil(
             corner = pose.corner + pose.to_field(hip.head_centre) - rolled.to_field(hip.head_centre)
             return replace(rolled, corner=corner, bone_window=(window[0], window[1]))
     raise ValueError(f"unknown fault {fault!r}")
-
-
-def leave_plane(rng: np.random.Generator, pose: Pose, hip: Hip, severity: float) -> Pose:
-    """Return the pose of a frame that misses the standard plane, in front of it or behind."""
-    sign = rng.choice([-1, 1])
-    return replace(
-        pose,
-        corner=pose.corner + np.array([0, 0, sign * hip.head_radius * (0.45 + 0.45 * severity)]),
-        turn_deg=pose.turn_deg + np.array([*rng.normal(0, 4 + 6 * severity, 2), 0]),
-    )

@@ -1,16 +1,17 @@
 """What lies at each voxel: how it scatters, reflects and blocks sound, and its label."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
-from coxa.core.arrays import Array, Floats, Mask
-from coxa.core.structures import FEMORAL_HEAD, ISCHIUM, LABRUM, PELVIS
+from coxa.core import structures
+from coxa.core.arrays import Floats, Mask
 from coxa.simulate.hip import RIBBON_MM, Hip
 from coxa.simulate.probe import Field, Pose
+from coxa.simulate.shapes import Grain, ellipsoid, sheet, soft_minimum, step
+from coxa.simulate.soft_tissue import SoftTissue
 
-_FIBRE_TABLE = (96, 512, 256)  # along w, through the layers, along u
 _FIBRE_STEP_MM = 0.3
 
 
@@ -30,151 +31,174 @@ class Tissue:
     labels: dict[str, Mask]
 
 
-class Body:
-    """One hip with the soft tissue around it."""
+def tissue_seen(hip: Hip, soft: SoftTissue, pose: Pose, field: Field) -> Tissue:
+    section = _Section(hip, soft, pose, field)
+    return Tissue(section.scatter(), *section.bones(), section.labels())
 
-    def __init__(self, hip: Hip) -> None:
-        self.hip = hip
-        rng = np.random.default_rng(hip.texture_seed)
-        self._fibres = _fibre_table(rng)
-        self._muscle, self._cartilage, self._fat, self._capsule = np.exp(
-            rng.normal(np.log([1.0, 0.2, 2.8, 3.0]), [0.15, 0.3, 0.25, 0.25])
-        ).tolist()
-        self._ischium_offset = rng.uniform([-0.25, 1.7], [0.15, 2.0])
 
-    def seen_from(self, pose: Pose, field: Field) -> Tissue:
-        hip, radius = self.hip, self.hip.head_radius
-        u, v, w = pose.hip_coordinates(field)
-        edge = max(0.22, 0.6 * field.spacing[1])  # no boundary is drawn sharper than a voxel
+class _Section:
+    """One hip in one field of view. `into_` and `from_` are signed distances, in millimetres."""
+
+    def __init__(self, hip: Hip, soft: SoftTissue, pose: Pose, field: Field) -> None:
+        self.hip, self.soft, self.pose, self.field = hip, soft, pose, field
+        self.grain = Grain(np.random.default_rng(hip.texture_seed))
+        self.radius = radius = hip.head_radius
+        self.edge = max(0.22, 0.6 * field.spacing[1])  # no boundary is sharper than a voxel
+
+        self.u, self.v, self.w = u, v, w = pose.hip_coordinates(field)
         head_u, head_v, _ = hip.head_centre.tolist()
-        du, dv = u - head_u, v - head_v
-        around = du * du + w * w
-        from_head = np.sqrt(around + dv * dv) - radius
+        self.du, self.dv = du, dv = u - head_u, v - head_v
+        self.around = du * du + w * w
+        self.from_head = np.sqrt(self.around + dv * dv) - radius
+        self.into_pelvis, self.station = hip.pelvis(u, v, w)
+        self.above_limb = hip.roof_length * pose.roof_shown - self.station
+        self.in_window = np.minimum(w - pose.bone_window[0], pose.bone_window[1] - w)
 
-        into_pelvis, station = hip.pelvis(u, v, w)
-        low, high = pose.bone_window
-        in_window = np.minimum(w - low, high - w)
-        above_limb = hip.roof_length - station
-        ischium_u, ischium_v = (self._ischium_offset * radius).tolist()
-        into_ischium = _ellipsoid(
-            du - ischium_u, dv - ischium_v, w, 0.5 * radius, 0.4 * radius, radius
+        across, self.ischium_depth = (offset * radius for offset in soft.ischium_offset)
+        self.into_ischium = ellipsoid(
+            du - across, dv - self.ischium_depth, w, 0.5 * radius, 0.4 * radius, radius
         )
-        neck_v = dv - radius * (0.75 + hip.neck_depth)
-        into_neck = _ellipsoid(du - 2.15 * radius, neck_v, w, radius, 0.75 * radius, 0.8 * radius)
-        into_other = np.maximum(into_ischium, into_neck)
-        if hip.nucleus:
-            into_other = np.maximum(into_other, hip.nucleus - radius - from_head)
+        self.below_neck = dv - radius * (0.75 + hip.neck_depth)
+        self.into_neck = ellipsoid(
+            du - soft.neck_offset * radius, self.below_neck, w, radius, 0.75 * radius, 0.8 * radius
+        )
+        self.swell = self.grain(u * 5 + v * 3, v * 2.2 + u * 0.6, w * 3)
+        self.mottle = self.grain(u * 17 - v * 9, v * 8 + u * 2, w * 12)
 
-        # The labrum is a flattened ring that lies on the head's cranial side.
-        labrum_u, labrum_v = (hip.labrum_centre - (head_u, head_v)).tolist()
+    @cached_property
+    def into_labrum(self) -> Floats:
+        """The labrum is a flattened ring that lies on the head's cranial side."""
+        labrum_u, labrum_v = (self.hip.labrum_centre - self.hip.head_centre[:2]).tolist()
         orbit = float(np.hypot(labrum_u, labrum_v))
-        ring_u, ring_v = -np.sqrt(around) - labrum_u, dv - labrum_v
+        ring_u, ring_v = -np.sqrt(self.around) - labrum_u, self.dv - labrum_v
         outward = (ring_u * labrum_u + ring_v * labrum_v) / orbit
         along = (ring_v * labrum_u - ring_u * labrum_v) / orbit
-        into_labrum = np.minimum(1.0 - np.sqrt(outward**2 + 0.3 * along**2), -du - 0.6 * np.abs(w))
+        thickness, length = self.soft.labrum_size
+        inside = thickness - np.sqrt(outward**2 + (along * (thickness / length)) ** 2)
+        return np.minimum(inside, -self.du - 0.6 * np.abs(self.w))
 
-        # The muscles drape over the ilium, the capsule and the trochanter.
-        dome = (
-            head_v - radius - 1.5 + around * (0.42 / radius) * np.where(du > 0, np.float32(0.6), 1)
-        )
-        slope = head_v - 0.25 * radius - 0.1 * np.abs(w)
-        floor = np.where(du < 0, hip.convexity * w * w - 0.3, slope)
-        floor = _soft_minimum(floor, dome, 2.2)
-        above_floor = floor - v
-        depth = np.arange(field.size[1], dtype=np.float32)[:, None] * field.spacing[1]
-        layer = depth / np.maximum(depth + above_floor, 1)
+    @cached_property
+    def above_floor(self) -> Floats:
+        """The muscles' floor drapes over the ilium, the capsule and the trochanter."""
+        soft, radius, w, head_v = self.soft, self.radius, self.w, self.hip.head_depth
+        caudal_drape = soft.drape * 0.6 * (1 - 0.85 * soft.trochanter)
+        top, drape = head_v - radius - soft.capsule_gap, soft.drape
+        if soft.is_capsule_taut:
+            across, down = (self.hip.labrum_centre - (self.hip.head_centre[0], top)).tolist()
+            drape = float(np.clip((down - 0.6) * radius / (abs(across) + 0.6) ** 2, 0.2, 0.8))
+        curve = np.where(self.du > 0, np.float32(caudal_drape), np.float32(drape)) / radius
+        dome = top + self.around * curve
+        flare = self.hip.flare * np.minimum(self.station + self.hip.flat_length, 0) ** 2
+        ilium = self.hip.convexity * w * w - 0.3 - flare
+        floor = np.where(self.du < 0, ilium, head_v - 0.25 * radius - 0.1 * np.abs(w))
+        return soft_minimum(floor, dome, 2.2) - self.v
 
-        in_muscle = _step(above_floor, edge)
-        caudal = _step(du - 1.05 * radius, 1.5)
-        in_socket = _step(dv - 0.45 * radius, 0.8) * _step(0.3 * radius - from_head, 0.6)
-        joint = self._cartilage + 0.45 * _step(from_head - 1.8, 0.7) + 0.8 * caudal
-        joint += self._fat * in_socket * _step(0.75 * radius - np.abs(du + 0.15 * radius), 1.0)
-        scatter = joint + in_muscle * (self._muscle - joint)
-        swell = self._look_up(u * 5 + v * 3, v * 2.2 + u * 0.6, w * 3)
-        mottle = self._look_up(u * 17 - v * 9, v * 8 + u * 2, w * 12)
-        layer = np.minimum(layer, 1) - np.minimum(above_floor, 0) / 25 + 0.012 * swell
-        scatter *= 1 + (self._streaks(u, layer, w) - 1) * np.maximum(in_muscle, 0.25)
-        scatter += self._capsule * _sheet(above_floor - 0.3, 1.8 * edge) * (1 - 0.8 * caudal)
-        scatter += 1.8 * _step(into_labrum, 2 * edge)
-        scatter *= np.exp(0.3 * swell + (0.2 + 0.3 * caudal) * mottle)
-        in_head = _step(-from_head, 1.5 * edge)
-        scatter += in_head * (self._cartilage * 1.2 + self._vessels(u, v, w, swell) - scatter)
-        scatter *= 1 - 0.9 * _step(du - 0.8 * radius, 3) * _step(dv - 0.2 * radius, 5)
-        scatter += 5 * _sheet(depth - 0.6, 0.7)
+    @cached_property
+    def into_fold(self) -> Floats:
+        """The synovial fold, where the capsule turns back onto the neck."""
+        return ellipsoid(self.du - 0.62 * self.radius, self.above_floor + 0.5, self.w, 2, 0.9, 4)
 
-        shown = _step(in_window + 0.3, 0.8) * 0.95 + 0.05
-        reaches = _step(above_limb, edge)
-        bone_echo = shown * reaches * _surface_echo(into_pelvis, edge, field)
-        bone_echo += 0.3 * _surface_echo(into_other + 0.2 * swell, 1.5 * edge, field)
-        bone_echo *= np.exp(0.25 * mottle)
-        bone = np.maximum(
-            _step(into_pelvis - edge, edge) * reaches, _step(into_other - 2 * edge, edge)
-        )
+    def scatter(self) -> Floats:
+        soft, radius, edge = self.soft, self.radius, self.edge
+        du, dv, from_head, above_floor = self.du, self.dv, self.from_head, self.above_floor
+        depth = np.arange(self.field.size[1], dtype=np.float32)[:, None] * self.field.spacing[1]
+        in_muscle, caudal = step(above_floor, edge), step(du - 1.05 * radius, 1.5)
 
-        labelled = (in_window > 0) & (above_limb > 0) & (station > -hip.ilium_length)
+        beyond = 0.45 * step(from_head - 1.8, 0.7) + soft.beyond_head * caudal
+        joint = soft.cartilage + beyond * (1 - soft.trochanter * step(0.4 * radius - dv, 2))
+        in_socket = step(dv - 0.45 * radius, 0.8) * step(0.3 * radius - from_head, 0.6)
+        joint += soft.fat * in_socket * step(0.75 * radius - np.abs(du + 0.15 * radius), 1.0)
+        scatter = joint + in_muscle * (soft.muscle - joint)
+
+        layer = np.minimum(depth / np.maximum(depth + above_floor, 1), 1)
+        layer += 0.012 * self.swell - np.minimum(above_floor, 0) / 25
+        scatter *= 1 + (self._streaks(layer) - 1) * np.maximum(in_muscle, 0.25)
+        capsule = sheet(above_floor - 0.3, 1.8 * edge) * (1 - 0.8 * caudal)
+        shown = self.pose.labrum_shown
+        scatter += soft.capsule * (0.3 + 0.7 * shown) * capsule
+        scatter += soft.labrum * shown * step(self.into_labrum, 2 * edge)
+        if self.field.is_flat:
+            scatter += 0.6 * soft.capsule * shown * step(self.into_fold, 2 * edge)
+        scatter *= np.exp(soft.patchiness * (0.3 * self.swell + (0.2 + 0.3 * caudal) * self.mottle))
+        in_head = step(-from_head, 1.5 * edge)
+        scatter += in_head * (soft.cartilage * soft.head + self._vessels() - scatter)
+        scatter *= 1 - 0.9 * step(du - 0.8 * radius, 3) * step(dv - 0.2 * radius, 5)
+        return scatter + soft.skin * sheet(depth - 0.6, 0.7)
+
+    def bones(self) -> tuple[Floats, Floats]:
+        """Return the echo of bone surfaces, and where bone blocks the beam."""
+        hip, soft, edge = self.hip, self.soft, self.edge
+        reaches = step(self.above_limb, edge)
+        echo = self._surface_echo(self.into_pelvis, edge)
+        if soft.limb and self.pose.roof_shown == 1:
+            echo += soft.limb * sheet(self.above_limb - 0.8, 1.6) * sheet(self.into_pelvis, 1.1)
+        echo *= reaches * (step(self.in_window + 0.3, 0.8) * 0.95 + 0.05)
+        bone = step(self.into_pelvis - edge, edge) * reaches
+
+        others = [(self.into_ischium, soft.ischium), (self.into_neck, soft.neck)]
+        if hip.nucleus:
+            others.append((hip.nucleus - self.radius - self.from_head, 0.3))
+        for into_bone, strength in others:
+            echo += strength * self._surface_echo(into_bone + 0.2 * self.swell, 1.5 * edge)
+            bone = np.maximum(bone, step(into_bone - 2 * edge, edge))
+        if self.pose.is_transverse:  # the socket's back wall cups the head from below
+            in_cup = step(self.dv - 0.25 * self.radius, 1) * step(self.du + 0.6 * self.radius, 1)
+            into_cup = self.from_head - hip.joint_space + 0.4 * self.swell
+            echo += (0.12 + soft.limb) * in_cup * sheet(into_cup, 4 * edge)
+            bone = np.maximum(bone, in_cup * step(into_cup - 4 * edge, edge))
+        return echo * np.exp(0.25 * soft.patchiness * self.mottle), bone
+
+    def labels(self) -> dict[str, Mask]:
+        """Return what shows. A frame also has the further structures of Graf's checklist."""
+        is_coronal = not self.pose.is_transverse
+        shows_labrum = is_coronal and self.pose.labrum_shown > 0.5
+        labelled = (self.in_window > 0) & (self.above_limb > 0) & is_coronal
+        labelled &= self.station > -self.hip.ilium_length
+        ischium_top = self.dv < self.ischium_depth - 0.15 * self.radius
         labels = {
-            PELVIS: (np.abs(into_pelvis) < RIBBON_MM / 2) & labelled,
-            FEMORAL_HEAD: from_head < 0,
-            ISCHIUM: (np.abs(into_ischium) < RIBBON_MM / 2) & (dv < ischium_v - 0.15 * radius),
-            LABRUM: into_labrum > 0,
+            structures.PELVIS: _ribbon(self.into_pelvis) & labelled,
+            structures.FEMORAL_HEAD: self.from_head < 0,
+            structures.ISCHIUM: _ribbon(self.into_ischium) & ischium_top,
+            structures.LABRUM: (self.into_labrum > 0) & shows_labrum,
         }
-        return Tissue(scatter, bone_echo, bone, labels)
+        if not self.field.is_flat:
+            return labels
+        labrum_u = self.hip.labrum_centre[0]
+        border = _ribbon(self.into_neck) & (self.below_neck < 0) & (self.from_head > 0)
+        border &= (self.du < self.soft.neck_offset * self.radius) & (self.soft.neck_offset < 2.2)
+        roof = (self.above_floor < -0.3) & (self.into_pelvis < -RIBBON_MM / 2)
+        roof &= (self.from_head > 0.3) & (self.u < labrum_u) & (self.v < 0.3 * self.radius)
+        capsule = (np.abs(self.above_floor - 0.3) < 0.6) & (self.u > labrum_u)
+        return labels | {
+            structures.CHONDRO_OSSEOUS_BORDER: border & is_coronal,
+            structures.SYNOVIAL_FOLD: (self.into_fold > 0) & shows_labrum,
+            structures.JOINT_CAPSULE: capsule & (self.du < 0.5 * self.radius) & shows_labrum,
+            structures.CARTILAGE_ROOF: roof & (self.into_labrum < 0) & is_coronal,
+        }
 
-    def _streaks(self, u: Floats, layer: Floats, w: Floats) -> Floats:
+    def _streaks(self, layer: Floats) -> Floats:
         """Return the brightness of fibres and fasciae, about 1 on average."""
+        soft, u = self.soft, self.u
         # Fibres run at a slant that changes from one muscle to the next.
         slant = 0.9 * np.sin(layer * 5 + self.hip.texture_seed % 7)
-        along, across = u / _FIBRE_STEP_MM, w / _FIBRE_STEP_MM
-        fibres = self._look_up(along * 2, layer * 300 + slant * u * 2, across)
-        fasciae = self._look_up(along, layer * 170 + 200, across)
-        return 0.6 * np.exp(0.5 * fibres) + 4 * np.maximum(fasciae - 0.7, 0)
+        along, across = u / _FIBRE_STEP_MM, self.w / _FIBRE_STEP_MM
+        fibres = self.grain(along * 2, layer * (300 * soft.layering) + slant * u * 2, across)
+        fasciae = self.grain(along, layer * (170 * soft.layering) + 200, across)
+        sheets = soft.fasciae * np.maximum(fasciae - soft.fascia_rarity, 0)
+        return 0.6 * np.exp(soft.fibres * fibres) + sheets
 
-    def _vessels(self, u: Floats, v: Floats, w: Floats, swell: Floats) -> Floats:
+    def _vessels(self) -> Floats:
         """Return the short bright flecks of the vessels in the head's cartilage."""
-        flecks = self._look_up(u * 22 + v * 6, v * 22 + u * 3 + swell * 9, w * 14)
-        return 1.3 * np.maximum(flecks - 1.15, 0)
+        u, v = self.u, self.v
+        flecks = self.grain(u * 22 + v * 6, v * 22 + u * 3 + self.swell * 9, self.w * 14)
+        return self.soft.vessels * np.maximum(flecks - 1.15, 0)
 
-    def _look_up(self, along: Floats, through: Floats, across: Floats) -> Floats:
-        index: Array = np.zeros((), np.int32)
-        for position, length in zip((across, through, along), _FIBRE_TABLE, strict=True):
-            index = index * length + (position + 4096).astype(np.int32) % length
-        return self._fibres.take(index)
-
-
-def _fibre_table(rng: np.random.Generator) -> Floats:
-    """Return unit noise that tiles, is long along u and w, and thin through the layers."""
-    coarse = rng.standard_normal((6, _FIBRE_TABLE[1], 16), np.float32)
-    table = ndimage.gaussian_filter1d(coarse, 2.5, axis=1, mode="wrap")
-    table = table / table.std()
-    table += 1.3 * ndimage.gaussian_filter(table, (1, 2, 2), mode="wrap")
-    for axis in (0, 2):
-        stretch = ndimage.zoom(
-            np.eye(table.shape[axis], dtype=np.float32), (1, 16), mode="grid-wrap", grid_mode=True
-        )
-        table = np.moveaxis(np.tensordot(table, stretch, (axis, 0)), -1, axis)
-    return np.ascontiguousarray(table / table[::8].std())
+    def _surface_echo(self, into_bone: Floats, edge: float) -> Floats:
+        """Return a bone's echo, which is brightest where the surface faces the beam."""
+        facing = np.clip(np.gradient(into_bone, self.field.spacing[1], axis=1), 0, 1)
+        strength = self.soft.oblique_bone + facing * facing * facing
+        return sheet(into_bone, self.soft.bone_blur * edge) * strength
 
 
-def _surface_echo(into_bone: Floats, edge: float, field: Field) -> Floats:
-    """Return a bone's echo, which is brightest where the surface faces the beam."""
-    facing = np.clip(np.gradient(into_bone, field.spacing[1], axis=1), 0, 1)
-    return _sheet(into_bone, 2.6 * edge) * (0.09 + facing * facing * facing)
-
-
-def _ellipsoid(u: Floats, v: Floats, w: Floats, a: float, b: float, c: float) -> Floats:
-    """Return roughly the distance into an ellipsoid; exactly, along v."""
-    return b - np.sqrt((u * (b / a)) ** 2 + v * v + (w * (b / c)) ** 2)
-
-
-def _step(distance: Floats, width: float) -> Floats:
-    return np.clip(distance * (0.5 / width) + 0.5, 0, 1)
-
-
-def _sheet(distance: Floats, half_width: float) -> Floats:
-    bump = np.maximum(1 - (distance / half_width) ** 2, 0)
-    return bump * bump
-
-
-def _soft_minimum(first: Floats, second: Floats, blend: float) -> Floats:
-    overlap = np.maximum(2 * blend - np.abs(first - second), 0)
-    return np.minimum(first, second) - overlap * overlap / (8 * blend)
+def _ribbon(into_bone: Floats) -> Mask:
+    return np.abs(into_bone) < RIBBON_MM / 2

@@ -11,15 +11,16 @@ from torch import nn
 from coxa.errors import InputError
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE
 from coxa.io.files import whole_file
-from coxa.settings.method import Method
+from coxa.training.learner import Learner
 
 
-def export(network: nn.Module, method: Method, folder: Path, lineage: dict[str, Any]) -> None:
+def export(learner: Learner, folder: Path, lineage: dict[str, Any]) -> None:
     """Write a network that gives probabilities, or a sphere, for a batch of any length.
 
     Raises:
         InputError: The training diverged.
     """
+    network, method = learner.network, learner.method
     if not all(weights.isfinite().all() for weights in network.state_dict().values()):
         raise InputError(f"{folder}: the training diverged. Lower the method's learning_rate.")
     ending = nn.Identity() if method.task == "sphere" else nn.Sigmoid()
@@ -37,4 +38,12 @@ def export(network: nn.Module, method: Method, folder: Path, lineage: dict[str, 
             dynamic_axes={"input": {0: "batch"}, "output": {0: "batch"}},
             dynamo=False,
         )
-    method.card(lineage).write(folder / NETWORK_CARD)
+    known = learner.samples.known[learner.train_indices].T
+    unlearnt = [name for name, own in zip(method.structures, known, strict=False) if not own.any()]
+    method.card(lineage, unlearnt).write(folder / NETWORK_CARD)
+
+
+def export_encoder(network: nn.Module, path: Path) -> None:
+    """Write the weights of a pretrained network's feature pyramid."""
+    with whole_file(path) as partial, partial.open("wb") as file:
+        torch.save(network.get_submodule("pyramid").cpu().state_dict(), file)

@@ -56,7 +56,9 @@ def fit(
         share: How much of the method's steps to take, for a trial.
     """
     is_held_out = samples.folds == held_out
-    plan = Plan.of(method, int((~is_held_out).sum()), hardware.devices * hardware.nodes, share)
+    plan = Plan.of(
+        method, len(samples.epoch_indices(is_held_out)), hardware.devices * hardware.nodes, share
+    )
     keep_freed_memory()
     torch.backends.cudnn.benchmark = True
     with progress_bar() as bar, warnings.catch_warnings():

@@ -39,10 +39,8 @@ class Learner(lightning.LightningModule):
         super().__init__()
         method = plan.method
         self.plan, self.method, self.samples, self.seed = plan, method, samples, seed
-        self.train_indices, self.held_out = (
-            np.flatnonzero(~is_held_out),
-            np.flatnonzero(is_held_out),
-        )
+        self.train_indices = samples.epoch_indices(is_held_out)
+        self.held_out = np.flatnonzero(is_held_out)
         self.validations = validations
         self.on_epoch: Callable[[Epoch], None] = lambda epoch: None
         self.history: list[Epoch] = []
@@ -50,6 +48,9 @@ class Learner(lightning.LightningModule):
         torch.manual_seed(seed)
         self.network = method.network.build(method.dims, len(method.channels), method.outputs)
         guard_thin_volumes(self.network)
+        if samples.encoder is not None:
+            weights = torch.load(samples.encoder, weights_only=True)
+            self.network.get_submodule("pyramid").load_state_dict(weights)
         if method.task == "sphere":
             self.network = Standardised(self.network, samples.values[self.train_indices])
         self.network.to(memory_format=channels_last(method.dims))
@@ -71,7 +72,10 @@ class Learner(lightning.LightningModule):
         return self.batches.take(batch, augment=True)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
-        loss = self._losses_of(batch, LOSSES[self.method.loss]).sum() / batch.known.sum()
+        if self.method.loss == "own":
+            loss = self.network.loss(*batch)  # type: ignore[operator]
+        else:
+            loss = self._losses_of(batch, LOSSES[self.method.loss]).sum() / batch.known.sum()
         self._losses.append(loss.detach())
         return loss
 

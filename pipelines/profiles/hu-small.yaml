@@ -1,0 +1,34 @@
+# Hu et al. (2022) and their ablation, scaled down for a CPU, beside a U-Net.
+# It downloads the encoder's ImageNet weights from the Hugging Face hub.
+study: {kind: frames}
+simulations:
+  infants: {kind: frames, patients: 400, exams: 1, sweeps: 1, doubtful: 0, inadequate: 0}
+split: {test_share: 0.15, validation_fold: null}
+methods:
+  hu: &hu
+    task: segment
+    structures:
+      [flat_ilium, bony_roof, labrum, chondro_osseous_border, bony_rim_spot, lower_limb_spot, labrum_spot]
+    network: &network {name: mask_rcnn, backbone: timm/resnet18.a1_in1k, width: 32, proposals: 32}
+    size: [192, 160]
+    reads: prepared
+    loss: own
+    epochs: 4
+    batch_size: 4
+    learning_rate: 0.002
+    augmentation: {zoom: 0.15, stretch: 0.05, shift: 8, gamma: [0.6, 1.6]}
+  hu_without_rim_loss: {<<: *hu, network: {<<: *network, rim_weight: 0}}
+  hu_without_landmarks: &masks_only
+    <<: *hu
+    structures: [flat_ilium, bony_roof, labrum, chondro_osseous_border]
+  mask_rcnn: {<<: *masks_only, network: {<<: *network, shape_weight: 0}}
+  unet2d:
+    <<: *hu
+    structures: [pelvis, femoral_head, labrum]
+    network: {name: unet, features: [16, 32, 64, 96, 128], patch: 2}
+    loss: dice_bce
+    learning_rate: 0.005
+    epochs: 8
+baselines: []
+measurer: {pelvis: unet2d, femoral_head: unet2d, threshold: 0.3}
+tracking: {registered_model: null}

@@ -1,0 +1,49 @@
+"""The command that drafts labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from coxa.cli import options
+from coxa.cli.output import Refusals
+from coxa.errors import InputError
+
+
+def draft(
+    scans: options.Scans,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="Where NAME.seg.nrrd goes. Nothing is overwritten.")
+    ],
+    network: Annotated[Path, Option(metavar="DIR", help="A trained segmenter.")] = Path(
+        "models/unet2d"
+    ),
+    spacing: options.Spacing = None,
+    axes: options.Axes = "xyz",
+) -> None:
+    """Draft labels to correct in 3D Slicer, by running a 2D U-Net slice by slice."""
+    from coxa.core.axes import Axes
+    from coxa.inference.network import Network
+    from coxa.io.formats import stem_of
+    from coxa.io.nrrd import write_segmentation
+    from coxa.io.scans import read_scan
+    from coxa.progress import track
+
+    refusals, segmenter, turn = Refusals(), Network(network), Axes(axes)
+    if segmenter.card.task != "segment" or len(segmenter.card.size) != 2:
+        raise InputError(f"{network}: is not a 2D segmenter. Name one, such as models/unet2d.")
+    for path in track(options.expand(scans, refusals), "Drafting"):
+        with refusals.noted():
+            target = out / f"{stem_of(Path(path))}.seg.nrrd"
+            if target.exists():
+                raise InputError(
+                    f"{target}: exists, and may hold corrections. Move it to draft {path}."
+                )
+            stored = read_scan(path, options.spacing_of(spacing))
+            scan = stored.permuted(turn)
+            masks = segmenter.segment(scan.array, scan.grid).masks
+            write_segmentation(
+                target, {name: turn.to_stored(mask) for name, mask in masks.items()}, stored
+            )
+            print(target)
+    refusals.exit()

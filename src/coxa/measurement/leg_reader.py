@@ -1,0 +1,135 @@
+"""Reading legs with trained networks: detect the regions, segment each, derive the landmarks."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from coxa.anatomy.leg_landmarks import Skeleton, find_skeleton
+from coxa.anatomy.leg_regions import contour, usual_lateral, window_of
+from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import BONES_BY_REGION, SIDES
+from coxa.inference.card import MeasurerCard
+from coxa.inference.network import Network
+from coxa.inference.regions import Detection, detections
+from coxa.inference.segmentation import Segmentation, largest_blob
+from coxa.measurement.legs import leg_values, read_skeletons
+from coxa.measurement.result import LegResult, Reading
+
+NOT_A_LEG = (
+    "no leg was found; give a frontal radiograph of the whole leg, upright, with bone bright"
+)
+
+_JOINTS = ("hip", "knee", "ankle")
+_LEAST_SCORE = 0.6
+_LEAST_CERTAINTY = 0.85
+_LEAST_SIDE = 16  # pixels
+_BORDER = 0.04  # of a joint's region: its outline there is the window's doing, or is unsure
+# Far beyond any deformity that the networks have seen.
+_POSSIBLE = {
+    "hka_deg": (-35, 35),
+    "mldfa_deg": (65, 110),
+    "mmpta_deg": (65, 110),
+    "mldta_deg": (65, 115),
+    "jlca_deg": (-15, 15),
+    "mlpfa_deg": (60, 120),
+    "nsa_deg": (95, 170),
+}
+
+
+@dataclass(eq=False)
+class Legs:
+    """What the networks found in one radiograph. `parts` holds each side's segmented regions."""
+
+    skeletons: dict[str, Skeleton] = field(default_factory=dict)
+    parts: dict[str, dict[str, Segmentation]] = field(default_factory=dict)
+
+    def masks(self, shape: tuple[int, ...]) -> dict[str, Mask]:
+        """Return each bone's mask: its long region's, but near a joint that joint's finer one."""
+        masks: dict[str, Mask] = defaultdict(lambda: np.zeros(shape, bool))
+        for side, parts in self.parts.items():
+            for region, seen in parts.items():
+                for bone in BONES_BY_REGION[region]:
+                    inner = _inner(seen) if region in _JOINTS else seen.window
+                    masks[f"{side}_{bone}"][inner] = seen.mask(bone)[inner]
+        return dict(masks)
+
+
+class LegFinder:
+    def __init__(self, folder: Path, segmenters: Mapping[str, str]) -> None:
+        self._detector = Network(folder / segmenters["regions"])
+        self._segmenter = Network(folder / segmenters["bones"])
+
+    def __call__(self, image: Array, grid: Floats) -> Legs:
+        boxes, legs = detections(self._detector.segment(image, grid)), Legs()
+        for side in SIDES:
+            parts = self._segment(image, grid, side, boxes)
+            if {"femur", "tibia"}.isdisjoint(parts) or set(_JOINTS).isdisjoint(parts):
+                continue
+            found = find_skeleton(_outlines(parts), usual_lateral(side), grid @ image.shape[::-1])
+            for joint in set(_JOINTS) - set(parts):
+                found.lose(joint, f"the {joint} is missing, cut off or unlike any in training")
+            values = leg_values(found, side, is_calibrated=False)[0]
+            is_possible = all(
+                low < values.get(name, high - 1) < high for name, (low, high) in _POSSIBLE.items()
+            )
+            if is_possible and values.keys() & _POSSIBLE.keys():
+                legs.skeletons[side], legs.parts[side] = found, parts
+        return legs
+
+    def _segment(
+        self, image: Array, grid: Floats, side: str, boxes: Mapping[str, Detection]
+    ) -> dict[str, Segmentation]:
+        """Return the regions that were detected, and whose bones were then drawn crisply."""
+        parts = {}
+        for region, bones in BONES_BY_REGION.items():
+            box = boxes.get(f"{side}_{region}_box")
+            if box is None or box.score < _LEAST_SCORE:
+                continue
+            window = window_of(box.corners, image.shape, grid)
+            if min(image[window].shape) >= _LEAST_SIDE:
+                seen = self._segmenter.segment_part(
+                    image, grid, window, is_mirrored=side == "right"
+                )
+                if min(map(seen.certainty, bones)) > _LEAST_CERTAINTY:
+                    parts[region] = seen
+        return parts
+
+
+class LegReader:
+    def __init__(self, folder: Path, card: MeasurerCard) -> None:
+        self._find = LegFinder(folder, card.segmenters)
+
+    def read(self, scan: Scan, age_days: float | None, keep_masks: bool) -> Reading[LegResult]:
+        axes = scan.upright_axes()
+        upright = scan.permuted(axes)
+        legs = self._find(upright.array[0], upright.grid)
+        masks = legs.masks(upright.array.shape[1:]) if keep_masks else {}
+        stored = {name: axes.to_stored(mask[None]) for name, mask in masks.items()}
+        return read_skeletons(upright, legs.skeletons, stored, NOT_A_LEG)
+
+
+def _outlines(parts: Mapping[str, Segmentation]) -> dict[str, Floats]:
+    """Join the regions' outlines of each bone. Those of the joints replace the coarser ones."""
+    outlines: dict[str, Floats] = defaultdict(lambda: np.empty((0, 2)))
+    for region, seen in parts.items():
+        rows, columns = _inner(seen) if region in _JOINTS else seen.window or ()
+        low, high = (
+            np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) @ seen.canvas.grid.T
+        )
+
+        for bone in BONES_BY_REGION[region]:
+            own = seen.locate(contour(largest_blob(seen.probabilities[bone][0])))
+            is_inside, was_inside = (
+                np.all((points > low) & (points < high), axis=1) for points in (own, outlines[bone])
+            )
+            outlines[bone] = np.concatenate([outlines[bone][~was_inside], own[is_inside]])
+    return dict(outlines)
+
+
+def _inner(seen: Segmentation) -> tuple[slice, ...]:
+    margins = ((part, round(_BORDER * (part.stop - part.start))) for part in seen.window or ())
+    return tuple(slice(part.start + margin, part.stop - margin) for part, margin in margins)

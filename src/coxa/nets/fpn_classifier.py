@@ -1,0 +1,15 @@
+"""The standard-plane head of the semi-supervised Graf paper (2024), on a feature pyramid."""
+
+from typing import TYPE_CHECKING
+
+from coxa.nets import OnPyramid
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+
+class Options(OnPyramid):
+    def build(self, dims: int, channels: int, outputs: int) -> "Module":
+        from coxa.nets.pyramid_heads import Classifier
+
+        return Classifier(self.pyramid(channels), outputs)

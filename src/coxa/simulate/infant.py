@@ -1,0 +1,168 @@
+"""One simulated infant, shaped as in the thesis: hip, exam, sweep."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from coxa.core.arrays import Floats, Mask
+from coxa.core.scan import Scan
+from coxa.core.structures import FEMORAL_HEAD
+from coxa.io.nrrd import write_segmentation, write_volume
+from coxa.io.pictures import write_picture
+from coxa.io.points import write_points
+from coxa.settings.cohort import Cohort
+from coxa.simulate import planes, probe
+from coxa.simulate.echo import Scanner, draw_usual_scanner, draw_varied_scanner, render
+from coxa.simulate.hip import Hip, draw_hip, vary
+from coxa.simulate.probe import Field, Pose
+from coxa.simulate.pulse_echo import render_pulses
+from coxa.simulate.screen import on_screen
+from coxa.simulate.soft_tissue import SoftTissue, draw_usual_tissue, draw_varied_tissue
+from coxa.simulate.tissue import tissue_seen
+
+_VOLUME_EXTENT_MM = (42.0, 35.0, 28.0)
+_SEVERITY = {"yes": (0.0, 0.0), "maybe": (0.0, 0.25), "no": (0.45, 1.0)}
+_MIRRORED_SHARE = 0.2  # of frames have the cranial end on the right
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """One simulated scan, with its labels and its row of the study table."""
+
+    scan: Scan
+    labels: dict[str, Mask]
+    head_points: Floats
+    row: dict[str, Any]
+
+
+def simulate_infant(cohort: Cohort, seed: int, number: int) -> Iterator[Sweep]:
+    """Yield every sweep of one infant, which depends on the seed and its number alone."""
+    rng = np.random.default_rng([seed, number])
+    age_days = int(rng.integers(2, 180))
+    usual_alpha = rng.normal(64, 4.5) if rng.random() < 0.55 else rng.uniform(38, 60)
+    is_varied = cohort.variety == "wide" or cohort.kind == "frames"
+    scanner = draw_usual_scanner(rng)
+
+    for side in ("left", "right"):
+        hip = draw_hip(rng, age_days, float(np.clip(usual_alpha + rng.normal(0, 3.5), 35, 76)))
+        hip = vary(rng, hip) if is_varied else hip
+        soft = (draw_varied_tissue if is_varied else draw_usual_tissue)(rng)
+        for exam in range(1, cohort.exams + 1):
+            visit = _Exam(rng, cohort, soft, draw_varied_scanner(rng) if is_varied else scanner)
+            sweeps = visit.volumes(hip) if cohort.kind == "volumes" else visit.frames(hip)
+            for count, sweep in enumerate(sweeps, 1):
+                row = {"patient_id": f"S{seed}-{number + 1:03}", "side": side, "exam": exam}
+                row |= {"sweep": count, "age_days": age_days, **sweep.row}
+                yield Sweep(sweep.scan, sweep.labels, sweep.head_points, row)
+
+
+@dataclass(frozen=True)
+class _Exam:
+    rng: np.random.Generator
+    cohort: Cohort
+    soft: SoftTissue
+    scanner: Scanner
+
+    def volumes(self, hip: Hip) -> Iterator[Sweep]:
+        rng, field = self.rng, self._volume_field(hip)
+        held = probe.place_probe(rng, hip, field)
+        for adequacy, severity in self._verdicts():
+            pose, fault = probe.settle(rng, held), None
+            if adequacy != "yes":
+                fault = str(rng.choice(probe.FAULTS))
+                pose = probe.spoil(rng, pose, hip, field, fault, severity)
+            array, labels = self._render(hip, pose, field)
+            row = {"adequacy": adequacy, "fault": fault, **hip.truth(3)}
+            scan = Scan(array, "volume", np.diag([*field.spacing, 1.0]))
+            yield Sweep(scan, labels, _head_points(rng, hip, pose, field), row)
+
+    def frames(self, hip: Hip) -> Iterator[Sweep]:
+        rng, hip = self.rng, planes.frame_hip(hip)
+        for adequacy, severity in self._verdicts():
+            (pose, field), section, fault = planes.standard_plane(rng, hip), hip, None
+            if adequacy != "yes":
+                fault = str(rng.choice(planes.FAULTS if adequacy == "no" else planes.MILD_FAULTS))
+                section, pose = planes.miss_plane(rng, hip, pose, fault, severity)
+            pixel_mm = field.spacing[0]
+            array, labels, origin = on_screen(
+                rng,
+                *self._render(section, pose, field),
+                rim=pose.corner[:2] / pixel_mm,
+                radius=hip.head_radius / pixel_mm,
+            )
+            points = _head_points(rng, section, pose, field) + np.append(origin * pixel_mm, 0)
+            if rng.random() < _MIRRORED_SHARE:
+                array, labels = array[..., ::-1], {k: v[..., ::-1] for k, v in labels.items()}
+                points[:, 0] = (array.shape[2] - 1) * pixel_mm - points[:, 0]
+            row = {"adequacy": adequacy, "fault": fault, **hip.truth(2)}
+            yield Sweep(Scan(array, "frames", np.diag([*field.spacing, 1.0])), labels, points, row)
+
+    def _verdicts(self) -> Iterator[tuple[str, float]]:
+        """Yield each sweep's adequacy, and the severity of its fault."""
+        doubtful, inadequate = self.cohort.doubtful, self.cohort.inadequate
+        for _ in range(self.cohort.sweeps):
+            shares = [1 - doubtful - inadequate, doubtful, inadequate]
+            adequacy = str(self.rng.choice(list(_SEVERITY), p=shares))
+            yield adequacy, self.rng.uniform(*_SEVERITY[adequacy])
+
+    def _volume_field(self, hip: Hip) -> Field:
+        extent, spacing = np.array(_VOLUME_EXTENT_MM), np.full(3, self.cohort.voxel_mm)
+        if self.cohort.variety == "wide":
+            least = hip.head_radius * np.array([4.2, 2.4, 2.6]) + [2, hip.soft_tissue + 2, 2]
+            extent = np.maximum(extent * self.rng.uniform(0.85, 1.2, 3), least)
+            spacing = (spacing * self.rng.uniform([0.9, 0.8, 0.9], [1.2, 1.1, 1.6])).round(4)
+        x, y, z = (extent / spacing).round().astype(int).tolist()
+        return Field((x, y, z), tuple(spacing.tolist()))
+
+    def _render(self, hip: Hip, pose: Pose, field: Field) -> tuple[Floats, dict[str, Mask]]:
+        tissue = tissue_seen(hip, self.soft, pose, field)
+        if self.cohort.echo == "pulses":
+            # A generator of its own, so that both echo models see the same infants.
+            return render_pulses(self.rng.spawn(1)[0], tissue, field), tissue.labels
+        return render(self.rng.spawn(1)[0], tissue, self.scanner, field), tissue.labels
+
+
+def write_infant(folder: Path, cohort: Cohort, seed: int, number: int) -> list[dict[str, Any]]:
+    """Write an infant's scans and labels, and return their rows of the study table."""
+    rows = []
+    for sweep in simulate_infant(cohort, seed, number):
+        name = "{patient_id}_{side}_e{exam}_s{sweep}".format(**sweep.row)
+        files = {"scan": f"scans/{name}.nrrd", "labels": f"labels/{name}.seg.nrrd"}
+        labels = dict(sweep.labels)
+        if cohort.kind == "volumes":
+            write_volume(folder / files["scan"], sweep.scan)
+        else:
+            files |= {"scan": f"scans/{name}.png", "spacing_mm": f"{sweep.scan.grid[0, 0]:.4f}"}
+            write_picture(folder / files["scan"], Image.fromarray(sweep.scan.array[0]))
+        if cohort.head_labels == "points":
+            del labels[FEMORAL_HEAD]
+            files["points"] = f"labels/{name}.mrk.json"
+            # A PNG has no header, so other programs place its points in pixels.
+            points = sweep.head_points / (1 if cohort.kind == "volumes" else sweep.scan.grid[0, 0])
+            named = {f"{FEMORAL_HEAD}-{index + 1}": point for index, point in enumerate(points)}
+            write_points(folder / files["points"], named)
+        write_segmentation(folder / files["labels"], labels, sweep.scan)
+        rows.append(sweep.row | files)
+    return rows
+
+
+def _head_points(rng: np.random.Generator, hip: Hip, pose: Pose, field: Field) -> Floats:
+    """Return points on the head's edge, in a coronal and a transverse slice through its centre.
+
+    As in a real scan, none is out of view, or on the deep side, where the edge does not show.
+    """
+    turn = np.radians(np.linspace(-50, 230, 15) + rng.normal(0, 2, 15))
+    across, up, zero = np.cos(turn), -np.sin(turn), np.zeros_like(turn)
+    centre = pose.to_field(hip.head_centre)
+    # If the head's centre is out of the sweep, the nearest slice is used.
+    offset = np.clip(centre[2], 0, field.extent[2]) - centre[2]
+    section = np.sqrt(max(hip.head_radius**2 - offset**2, 1))
+    rings = [np.column_stack([section * across, section * up, zero + offset])]
+    if not field.is_flat:
+        rings.append(hip.head_radius * np.column_stack([zero, up, across]))
+    points = centre + np.concatenate(rings)
+    return points[np.all((points > -1e-6) & (points < field.extent + 1e-6), axis=1)]
