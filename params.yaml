@@ -110,6 +110,7 @@ hardware:
   devices: 1
   nodes: 1
   precision: auto  # or 32-true, bf16-mixed, 16-mixed
+  launch: auto  # or plain; graph, a CUDA graph; compiled, by torch.compile
   checkpoint_seconds: 60
 
 tracking:

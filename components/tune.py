@@ -1,11 +1,12 @@
 """Run one worker's share of a method's tuning trials."""
 
+from functools import partial
+
 from coxa import layout
 from coxa.cohort.samples import Samples
 from coxa.io.files import digest
 from coxa.io.records import write_records
 from coxa.lineage import code_hash, fingerprint
-from coxa.settings.method import Method
 from coxa.settings.workflow import Settings
 from coxa.tracking import Run
 
@@ -25,17 +26,11 @@ def run(settings: Settings, log: Run, name: str, worker: str) -> None:
 
 def _tune(settings: Settings, name: str, worker: int) -> list[dict]:
     # Imported here, so that a method without trials does not wait for PyTorch.
-    from coxa.training.fit import fit
+    from coxa.training.fit import error_on_fold
     from coxa.training.tuning import tune
 
     method, samples = settings.methods[name], Samples.load(layout.SAMPLES / name)
     one_device = settings.hardware.on_one_device
-
-    def error_on_fold(candidate: Method, fold: int) -> float:
-        learner = fit(
-            candidate, samples, one_device, settings.seed, held_out=fold, share=method.tuning.share
-        )
-        return learner.history[-1]["validation_error"]
 
     workers = len(settings.tuning_workers)
     key = fingerprint(
@@ -48,5 +43,11 @@ def _tune(settings: Settings, name: str, worker: int) -> list[dict]:
     )
     journal = layout.STATE / "tuning" / f"{name}-{key}.log"
     return tune(
-        method, error_on_fold, settings.split.folds, journal, settings.seed, worker, workers
+        method,
+        partial(error_on_fold, samples, one_device, settings.seed),
+        settings.split.folds,
+        journal,
+        settings.seed,
+        worker,
+        workers,
     )

@@ -14,7 +14,7 @@ methods:
     looks_closer: true
     reads: prepared
     loss: dice_bce
-    epochs: 11
+    epochs: 10
     least_steps: 2400
     batch_size: 4
     learning_rate: 0.004

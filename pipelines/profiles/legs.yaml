@@ -24,7 +24,7 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 2400
+    least_steps: 2600
     batch_size: 6
     learning_rate: 0.005
     weight_decay: 0.05
@@ -35,20 +35,20 @@ methods:
     sees: regions
     structures: [femoral_head, femur, tibia, talus]
     channels: [clahe]
-    network: {name: unet, features: [16, 32, 48, 64, 96], patch: 2}
+    network: {name: unet, features: [24, 32, 48, 64, 96], patch: 2}
     size: [128, 128]  # the paper has 512
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 4000
+    least_steps: 8000
     batch_size: 8
     learning_rate: 0.005
     weight_decay: 0.05
     augmentation:
-      {zoom: 0.18, stretch: 0.08, shift: 9, rotation_deg: 8, flip: [], elastic: 2, gamma: [0.6, 1.6], gain: 0.2}
+      {zoom: 0.18, stretch: 0.08, shift: 9, rotation_deg: 8, flip: [], elastic: 1, gamma: [0.6, 1.6], gain: 0.2}
     tuning:
       trials: 2
-      share: 0.02
+      share: 0.01
       search:
         learning_rate: {low: 0.003, high: 0.008}
 baselines: []

@@ -15,6 +15,8 @@ from coxa.inference.card import Sight
 from coxa.measurement.findings import find
 from coxa.measurement.legs import labelled_skeleton
 
+MIRRORED = "mirrored"
+
 _SPOT_RADIUS = 0.015  # of the image's longer side
 _AROUND_THE_RIM = (names.FLAT_ILIUM, names.BONY_ROOF, *names.SPOTS)
 
@@ -22,17 +24,20 @@ _AROUND_THE_RIM = (names.FLAT_ILIUM, names.BONY_ROOF, *names.SPOTS)
 def sights(case: Case, sees: Sight, structures: Sequence[str]) -> Iterator[tuple[str, Case]]:
     """Yield the whole case, or each region of its leg by name, with every mask that is settled.
 
-    A right leg is mirrored, so that a network meets each leg of a study as a left one.
+    A right leg's regions are mirrored, so that the segmenter meets only left ones. The detector
+    must tell the two apart, so it is shown each radiograph and also its mirror image.
     """
-    case = _mirrored(case) if case.side == "right" else case
     if sees == "regions":
+        case = _mirrored(case) if case.side == "right" else case
         bones = bones_of(case.masks, "left")
         for region, corners in true_regions(case, "left").items():
             window = window_of(corners, case.image.shape, case.grid)
-            masks = {bone: mask[window] for bone, mask in bones.items()}
+            own = bones.keys() & set(names.BONES_BY_REGION[region])
+            masks = {bone: bones[bone][window] for bone in own}
             yield region, replace(case, image=case.image[window], masks=masks)
     elif set(structures) & set(names.BOXES):
-        yield "", replace(case, masks=_boxes(case))
+        boxed = replace(case, masks=_boxes(case))
+        yield from (("", boxed), (MIRRORED, _mirrored(boxed)))
     elif set(structures) & set(_AROUND_THE_RIM) and names.PELVIS in case.masks:
         yield "", replace(case, masks=case.masks | _around_the_rim(case))
     else:
@@ -46,13 +51,11 @@ def true_regions(case: Case, side: str) -> dict[str, Floats]:
 
 def _mirrored(case: Case) -> Case:
     other = dict(zip(names.SIDES, names.SIDES[::-1], strict=True))
-    masks = {
-        f"{other[side]}_{bone}": case.masks[f"{side}_{bone}"][:, ::-1]
-        for side in names.SIDES
-        for bone in names.LEG_BONES
-        if f"{side}_{bone}" in case.masks
-    }
-    return replace(case, image=case.image[:, ::-1], masks=masks, side="left")
+    masks = {}
+    for name, mask in case.masks.items():
+        side, _, rest = name.partition("_")
+        masks[f"{other.get(side, side)}_{rest}"] = mask[:, ::-1]
+    return replace(case, image=case.image[:, ::-1], masks=masks, side=other[str(case.side)])
 
 
 def _boxes(case: Case) -> dict[str, Mask]:

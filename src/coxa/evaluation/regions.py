@@ -18,10 +18,10 @@ BOX = " box"  # after a region's name, in a comparison's
 
 
 def box_rows(seen: Segmentation, case: Case) -> Iterator[dict[str, Any]]:
-    """Yield a row for each region of the case's own leg, which is the left, that either has."""
+    """Yield a row for each region of the case's own leg that either has."""
     found = detections(seen)
     for region in BONES_BY_REGION:
-        if (name := f"left_{region}_box") not in case.masks:
+        if (name := f"{case.side}_{region}_box") not in case.masks:
             continue
         true, box = bounding_box(case.masks[name]), found.get(name)
         row = {"comparison": region + BOX, "box_score": box and box.score, "iou": 0.0}

@@ -13,7 +13,7 @@ from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.sampling import PredictedMasks, adequate_slices
 from coxa.core.arrays import Mask
-from coxa.core.structures import BONES_BY_REGION, BOXES, FEMORAL_HEAD, PELVIS
+from coxa.core.structures import BOXES, FEMORAL_HEAD, PELVIS
 from coxa.errors import InputError, UnmeasurableError
 from coxa.evaluation.angles import angle_rows
 from coxa.evaluation.regions import box_rows
@@ -112,10 +112,9 @@ def score_case(
     for name in sorted(set(prediction.masks) & set(case.masks)):
         predicted = prediction.masks[name]
         if region:
-            if name in BONES_BY_REGION[region]:
-                yield row(
-                    f"{name} in the {region} region", case.masks[name], predicted, case.spacing_mm
-                )
+            yield row(
+                f"{name} in the {region} region", case.masks[name], predicted, case.spacing_mm
+            )
             continue
         errors = _head_errors(prediction, case) if name == FEMORAL_HEAD else {}
         yield row(name, case.masks[name], predicted, case.spacing_mm) | errors

@@ -22,12 +22,13 @@ _MAGNIFICATION = {
     None: "whether magnification was corrected is not known",
 }
 _DRAWN = ("femur", "tibia", "leg", "hip_line", "condyles", "plateau_edges", "plateau", "plafond")
+# Each note's text, and its place: so far from one landmark to another.
 _NOTED = {
-    "mlpfa_deg": ("mLPFA", "trochanter_tip"),
-    "mldfa_deg": ("mLDFA", "lateral_condyle"),
-    "mmpta_deg": ("mMPTA", "tibia_knee_centre"),
-    "hka_deg": ("HKA", "femur_shaft_bottom"),
-    "mldta_deg": ("mLDTA", "ankle_centre"),
+    "mlpfa_deg": ("mLPFA", "hip_centre", "femur_knee_centre", 0.14),
+    "hka_deg": ("HKA", "hip_centre", "femur_knee_centre", 0.55),
+    "mldfa_deg": ("mLDFA", "hip_centre", "femur_knee_centre", 0.88),
+    "mmpta_deg": ("mMPTA", "tibia_knee_centre", "ankle_centre", 0.1),
+    "mldta_deg": ("mLDTA", "tibia_knee_centre", "ankle_centre", 0.88),
 }
 
 
@@ -138,8 +139,8 @@ def _sketch(result: LegResult, found: Skeleton) -> Sketch:
     ends = (alignment.LINES[name] for name in _DRAWN)
     lines = tuple((at[start], at[end]) for start, end in ends if start in at and end in at)
     notes = tuple(
-        (f"{label} {value:.1f}°", at.get(place, at.get("femur_knee_centre", np.zeros(2))))
-        for name, (label, place) in _NOTED.items()
+        (f"{label} {value:.1f}°", at[start] + share * (at[end] - at[start]))
+        for name, (label, start, end, share) in _NOTED.items()
         if (value := getattr(result, name)) is not None
     )
     return Sketch(lines, found.head, notes=notes)

@@ -8,46 +8,53 @@ from torch import Tensor
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 
+_SMOOTHING = 10  # voxels: an empty mask can be got right
+_LEAST_LOGIT = -60  # below it, a probability has no logarithm in single precision
 
-def _mean(values: Tensor) -> Tensor:
-    return values.reshape(*values.shape[:2], -1).mean(2)
 
-
-class _CrossEntropy(torch.autograd.Function):
-    """PyTorch's binary cross-entropy of logits, without the `log1p` that is slow on a CPU."""
-
-    @staticmethod
-    def forward(ctx: Any, logits: Tensor, target: Tensor) -> Tensor:
-        ctx.save_for_backward(logits, target)
-        return (
-            logits.clamp(min=0)
-            .addcmul_(logits, target, value=-1)
-            .sub_(logits.abs().sigmoid_().log_())
-        )
+class _DiceAndEntropy(torch.autograd.Function):
+    """A weighted sum of both losses. By hand it takes a third of autograd's passes over a batch."""
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        logits, target = ctx.saved_tensors
-        return logits.sigmoid().sub_(target).mul_(gradients[0]), None
+    def forward(ctx: Any, logits: Tensor, target: Tensor, dice: float, entropy: float) -> Tensor:
+        ctx.shape, rows = logits.shape, (*logits.shape[:2], -1)
+        logits, target = logits.reshape(rows).float().clamp(min=_LEAST_LOGIT), target.reshape(rows)
+        found = logits.sigmoid()
+        misses = found - target
+        size = _squares(found) + _squares(target) + _SMOOTHING
+        share = _squares(misses) / size
+        ctx.save_for_backward(found, misses, 2 * dice / size, share)
+        ctx.entropy = entropy / found.shape[2]
+        entropies = logits.addcmul_(logits, target, value=-1).sub_(found.log()).sum(2, keepdim=True)
+        return (dice * share + ctx.entropy * entropies)[..., 0]
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
+        found, misses, scale, share = ctx.saved_tensors
+        slope = misses.addcmul(found, share, value=-1).mul_(found)
+        slope.addcmul_(slope, found, value=-1).mul_(scale).add_(misses, alpha=ctx.entropy)
+        return slope.mul_(gradients[0][..., None]).reshape(ctx.shape), None, None, None
+
+
+def _squares(values: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(values, dim=2, keepdim=True).square()
 
 
 def bce(logits: Tensor, target: Tensor) -> Tensor:
-    return _mean(_CrossEntropy.apply(logits, target))
-
-
-def mse(values: Tensor, target: Tensor) -> Tensor:
-    return _mean((values - target).square())
+    return _DiceAndEntropy.apply(logits, target, 0, 1)
 
 
 def dice(logits: Tensor, target: Tensor) -> Tensor:
     """One minus Dice, with squares below, so that a partly filled voxel is its own best answer."""
-    found = logits.sigmoid()
-    smoothing = 10 / target[0, 0].numel()  # ten voxels: an empty mask can be got right
-    return _mean((found - target).square()) / (_mean(found.square() + target.square()) + smoothing)
+    return _DiceAndEntropy.apply(logits, target, 1, 0)
 
 
 def dice_bce(logits: Tensor, target: Tensor) -> Tensor:
-    return dice(logits, target) + bce(logits, target)
+    return _DiceAndEntropy.apply(logits, target, 1, 1)
+
+
+def mse(values: Tensor, target: Tensor) -> Tensor:
+    return (values.float() - target).square()
 
 
 LOSSES: dict[str, Loss] = {loss.__name__: loss for loss in (bce, mse, dice, dice_bce)}

@@ -104,7 +104,7 @@ def draw_panel(
             pen.circle(on_screen(head.centre), head.radius * scale, outline=_LINE_COLOUR)
         for text, point in sketch.notes:
             x, y = on_screen(point)
-            place = min(max(x, 55), _WIDTH - 55), y + 30
+            place = min(max(x, 55), _WIDTH - 55), y
             pen.text(place, text, _NOTE_COLOUR, font, "mm", stroke_width=2, stroke_fill="black")
     pen.rectangle((0, height, _WIDTH, height + _CAPTION_HEIGHT), "black")
     text = "\n".join(textwrap.wrap(caption, 84, max_lines=3))

@@ -14,6 +14,7 @@ from coxa.settings.cohort import Cohort
 from coxa.settings.method import Method
 from coxa.settings.section import Section
 
+Launch = Literal["auto", "plain", "graph", "compiled"]
 Baseline = Literal["shadow_peak", "shadow_peak_prior", "csps", "csps_prior", "mean_sphere"]
 
 # The parts of a measurer, and what each must segment.
@@ -44,6 +45,7 @@ class Hardware(Section):
     devices: PositiveInt = 1
     nodes: PositiveInt = 1
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
+    launch: Launch = "auto"
     checkpoint_seconds: float = Field(60, ge=0)
 
     @property

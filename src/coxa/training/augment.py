@@ -16,13 +16,13 @@ def warp(pictures: Tensor, limits: Augmentation) -> tuple[Tensor, Tensor]:
 
     Returns:
         The pictures, and each sample's (dims, dims + 1) affine from its new positions to its old
-        ones, in halves of the longest side and in the order x, y, z.
+        ones, in halves of the longest side and in the order x, y, z. It stays on the host.
     """
     count, _, *size = pictures.shape
     dims, device = len(size), pictures.device
 
     def draw(limit: float, *shape: int) -> Tensor:
-        return (torch.rand(count, *shape, device=device) * 2 - 1) * limit
+        return (torch.rand(count, *shape) * 2 - 1) * limit
 
     scales = 1 / ((1 + draw(limits.zoom, 1)) * (1 + draw(limits.stretch, dims)))
     for axis in ("xyz".index(name) for name in limits.flip if name in "xyz"[:dims]):
@@ -32,13 +32,16 @@ def warp(pictures: Tensor, limits: Augmentation) -> tuple[Tensor, Tensor]:
     affine = torch.cat([linear, draw(2 * limits.shift / max(size), dims, 1)], dim=2)
 
     # PyTorch's coordinates run from -1 to 1 on every axis, whatever its length.
-    sides = torch.tensor([length / max(size) for length in size[::-1]], device=device)
+    sides = torch.tensor([length / max(size) for length in size[::-1]])
     theta = affine * functional.pad(sides, (0, 1), value=1) / sides[:, None]
-    grid = _grid(theta, size)
+    grid = _grid(theta.to(device, non_blocking=True), size)
     if limits.elastic:
         nodes = draw(2 * limits.elastic / max(size), dims, *[_ELASTIC_NODES] * dims)
-        bends = functional.interpolate(nodes, size, mode="trilinear" if dims == 3 else "bilinear")
-        grid += bends.movedim(1, -1) / sides * (draw(1, *[1] * (dims + 1)) > 0)
+        nodes *= (draw(1, *[1] * (dims + 1)) > 0) / sides.reshape(-1, *[1] * dims)
+        mode = "trilinear" if dims == 3 else "bilinear"
+        grid += functional.interpolate(
+            nodes.to(device, non_blocking=True), size, mode=mode
+        ).movedim(1, -1)
     return functional.grid_sample(pictures, grid, align_corners=False), affine
 
 
@@ -50,12 +53,14 @@ def move_spheres(spheres: Tensor, affine: Tensor) -> Tensor:
     return torch.cat([centres, spheres[:, -1:] * zoom[:, None]], dim=1)
 
 
-def retone(echoes: Tensor, limits: Augmentation) -> Tensor:
-    """Change each sample's gamma and gain."""
-    shape = (len(echoes), *[1] * (echoes.ndim - 1))
-    gamma = echoes.new_empty(shape).uniform_(*limits.gamma)
-    gain = echoes.new_empty(shape).uniform_(1 - limits.gain, 1 + limits.gain)
-    return echoes.clamp(min=1e-6).log_().mul_(gamma).exp_().mul_(gain).clamp_(max=1)
+def retone(channels: list[Tensor], limits: Augmentation) -> None:
+    """Change each sample's gamma and gain in place, alike in all these channels."""
+    if channels:
+        shape = (len(channels[0]), *[1] * (channels[0].ndim - 1))
+        gamma = channels[0].new_empty(shape).uniform_(*limits.gamma)
+        gain = channels[0].new_empty(shape).uniform_(1 - limits.gain, 1 + limits.gain)
+        for channel in channels:
+            channel.clamp_(min=1e-6).log_().mul_(gamma).exp_().mul_(gain).clamp_(max=1)
 
 
 def _grid(theta: Tensor, size: list[int]) -> Tensor:

@@ -9,6 +9,7 @@ from coxa.cohort.samples import Samples
 from coxa.settings.method import Method
 from coxa.training.augment import move_spheres, retone, warp
 
+_TONED = ("echo", "clahe")
 _DEVICE_SHARE = 0.5  # of its free memory, that samples may take
 
 
@@ -29,21 +30,29 @@ class Batches:
             and samples.pictures.nbytes < _DEVICE_SHARE * torch.cuda.mem_get_info(device)[0]
         ):
             self._pictures = self._pictures.to(device)
-        self._values = torch.from_numpy(samples.values).to(device)
-        self._known = torch.from_numpy(samples.known).to(device, torch.float32)
-        self._echoes = [
-            index for index, name in enumerate(method.channels) if name.startswith("echo")
-        ]
+        self._values, self._known = (
+            torch.from_numpy(samples.values),
+            torch.from_numpy(samples.known),
+        )
 
     def take(self, indices: Tensor, augment: bool) -> Batch:
+        """What is small is worked out on the host, so that nothing here waits for the device."""
         method, channels = self._method, len(self._method.channels)
-        chosen = self._pictures[indices.to(self._pictures.device)]
-        pictures = chosen.to(self._device).float().div_(255)
-        values = self._values[indices]
+        chosen = self._pictures.index_select(
+            0, indices.to(self._pictures.device, non_blocking=True)
+        )
+        pictures, values = self._moved(chosen).float().div_(255), self._values[indices]
         if augment:
             pictures, affine = warp(pictures, method.augmentation)
-            pictures[:, self._echoes] = retone(pictures[:, self._echoes], method.augmentation)
+            names = enumerate(method.channels)
+            retone(
+                [pictures[:, n] for n, name in names if name.startswith(_TONED)],
+                method.augmentation,
+            )
             if method.task == "sphere":
                 values = move_spheres(values, affine)
-        targets = pictures[:, channels:] if method.task == "segment" else values
-        return Batch(pictures[:, :channels], targets, self._known[indices])
+        targets = pictures[:, channels:] if method.task == "segment" else self._moved(values)
+        return Batch(pictures[:, :channels], targets, self._moved(self._known[indices].float()))
+
+    def _moved(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self._device, non_blocking=True)

@@ -73,7 +73,7 @@ def fit(
             on_epoch(epoch)
 
         learner = Learner(plan, samples, is_held_out, seed, _VALIDATIONS if share == 1 else 1)
-        learner.on_epoch = report
+        learner.on_epoch, learner.launch = report, hardware.launch
         trainer = lightning.Trainer(
             accelerator=accelerator(hardware),
             devices=hardware.devices,
@@ -92,3 +92,11 @@ def fit(
         resumes = checkpoint is not None and checkpoint.exists()
         trainer.fit(learner, ckpt_path=checkpoint if resumes else None, weights_only=True)
     return learner
+
+
+def error_on_fold(
+    samples: Samples, hardware: Hardware, seed: int, method: Method, fold: int, share: float
+) -> float:
+    """Return a trial's error on one fold, after `share` of a trial's steps on the others."""
+    learner = fit(method, samples, hardware, seed, held_out=fold, share=share * method.tuning.share)
+    return learner.history[-1]["validation_error"]

@@ -13,10 +13,12 @@ from torch.utils.data import DataLoader
 
 from coxa.cohort.samples import Samples
 from coxa.core.arrays import Mask
-from coxa.nets.losses import LOSSES, Loss, dice
+from coxa.nets.losses import LOSSES, dice
 from coxa.nets.standardised import Standardised
+from coxa.settings.workflow import Launch
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
+from coxa.training.launching import Forward, choose_launch, launcher, skip_empty_padding
 from coxa.training.plan import Plan
 from coxa.training.thin_volumes import guard_thin_volumes
 
@@ -43,11 +45,13 @@ class Learner(lightning.LightningModule):
         self.held_out = np.flatnonzero(is_held_out)
         self.validations = validations
         self.on_epoch: Callable[[Epoch], None] = lambda epoch: None
+        self.launch: Launch = "auto"
+        self._forward: list[Forward] = []  # in a list, or it would count as a second network
         self.history: list[Epoch] = []
         self._losses: list[Tensor] = []
         torch.manual_seed(seed)
         self.network = method.network.build(method.dims, len(method.channels), method.outputs)
-        guard_thin_volumes(self.network)
+        skip_empty_padding(guard_thin_volumes(self.network))
         if samples.encoder is not None:
             weights = torch.load(samples.encoder, weights_only=True)
             self.network.get_submodule("pyramid").load_state_dict(weights)
@@ -65,7 +69,9 @@ class Learner(lightning.LightningModule):
         order = np.resize(rng.permutation(self.train_indices), shape)[:, self.global_rank]
         return DataLoader(torch.from_numpy(order), batch_size=None)  # type: ignore[arg-type]
 
-    def on_after_batch_transfer(self, batch: Tensor, dataloader_idx: int) -> Batch:
+    def transfer_batch_to_device(
+        self, batch: Tensor, device: torch.device, dataloader_idx: int
+    ) -> Batch:
         # This hook runs outside mixed precision, which would coarsen the warp's coordinates.
         if not self._losses:
             torch.manual_seed(hash((self.seed, self.current_epoch, self.global_rank)))
@@ -75,7 +81,8 @@ class Learner(lightning.LightningModule):
         if self.method.loss == "own":
             loss = self.network.loss(*batch)  # type: ignore[operator]
         else:
-            loss = self._losses_of(batch, LOSSES[self.method.loss]).sum() / batch.known.sum()
+            losses = LOSSES[self.method.loss](self._launched(batch.inputs), batch.targets)
+            loss = (losses * batch.known).sum() / batch.known.sum()
         self._losses.append(loss.detach())
         return loss
 
@@ -102,7 +109,8 @@ class Learner(lightning.LightningModule):
         for indices in own.split(self.method.batch_size) if len(own) else ():
             batch = self.batches.take(indices, augment=False)
             with self.trainer.precision_plugin.forward_context():
-                totals += torch.stack([self._losses_of(batch, measure).sum(), batch.known.sum()])
+                errors = measure(self.network(batch.inputs), batch.targets) * batch.known
+            totals += torch.stack([errors.sum(), batch.known.sum()])
         self.network.train()
         total, count = self.trainer.strategy.reduce(totals, reduce_op="sum").tolist()
         return total / count
@@ -122,5 +130,9 @@ class Learner(lightning.LightningModule):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history = checkpoint["history"]
 
-    def _losses_of(self, batch: Batch, loss: Loss) -> Tensor:
-        return loss(self.network(batch.inputs).float(), batch.targets) * batch.known
+    def _launched(self, inputs: Tensor) -> Tensor:
+        if not self._forward:
+            voxels = inputs.numel() * self.plan.epochs * self.plan.steps_per_epoch
+            launch = choose_launch(self.launch, inputs.device, self.trainer.world_size, voxels)
+            self._forward.append(launcher(self.network, launch, inputs))
+        return self._forward[0](inputs)

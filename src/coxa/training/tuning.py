@@ -1,4 +1,4 @@
-"""Optuna over cross-validation by patient, with pruning after each fold."""
+"""Optuna over cross-validation by patient, with pruning after a short run and after each fold."""
 
 import json
 import math
@@ -14,7 +14,11 @@ from optuna.trial import FrozenTrial, TrialState
 
 from coxa.settings.method import LogRange, Method
 
-CrossValidate = Callable[[Method, int], float]  # a method's error on one fold, trained on the rest
+# A method's error on one fold, when it is trained on the rest for a share of a trial's steps.
+CrossValidate = Callable[[Method, int, float], float]
+
+_SCREENED_FROM = 6  # trials; among fewer, screening would cost more than it saves
+_KEPT_PERCENTILE = 25
 
 optuna.logging.set_verbosity(optuna.logging.WARNING)
 
@@ -37,7 +41,7 @@ def tune(
     study = optuna.create_study(
         study_name="tuning",
         storage=JournalStorage(JournalFileBackend(str(journal))),
-        pruner=optuna.pruners.MedianPruner(n_startup_trials=1),
+        pruner=optuna.pruners.PercentilePruner(_KEPT_PERCENTILE, n_startup_trials=1),
         load_if_exists=True,
     )
 
@@ -65,7 +69,11 @@ def tune(
     return [
         trial.user_attrs["record"]
         | {"is_pruned": trial.state == TrialState.PRUNED, "error": trial.value}
-        | {"running_errors": [error for _, error in sorted(trial.intermediate_values.items())]}
+        | {
+            "running_errors": [
+                error for step, error in sorted(trial.intermediate_values.items()) if step
+            ]
+        }
         for trial in own(TrialState.COMPLETE, TrialState.PRUNED)
     ]
 
@@ -89,11 +97,21 @@ def _run(
     error_on_fold: CrossValidate,
     folds: int,
 ) -> None:
+    """Step 0 is the screening, and each further step the mean of so many folds."""
+
+    def goes_on(error: float, step: int) -> bool:
+        trial.report(error, step)
+        if math.isfinite(error) and (step == folds or not trial.should_prune()):
+            return True
+        study.tell(trial, state=TrialState.PRUNED)
+        return False
+
+    screening = method.tuning.screening if method.tuning.trials >= _SCREENED_FROM else None
+    if screening and not goes_on(error_on_fold(method, 0, screening), 0):
+        return
     errors = []
     for fold in range(folds):
-        errors.append(error_on_fold(method, fold))
-        trial.report(fmean(errors), step=fold)
-        if not math.isfinite(errors[-1]) or (fold < folds - 1 and trial.should_prune()):
-            study.tell(trial, state=TrialState.PRUNED)
+        errors.append(error_on_fold(method, fold, 1.0))
+        if not goes_on(fmean(errors), fold + 1):
             return
     study.tell(trial, fmean(errors))
