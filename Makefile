@@ -17,9 +17,8 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed  ## Time coxa beside its baselines
-	$(BIN)/python benchmarks/training.py
-	$(BIN)/python benchmarks/measuring.py
+bench: .venv/installed  ## Time coxa beside its baselines; BENCH=gpu runs one part
+	$(BIN)/python -m benchmarks $(BENCH)
 
 ENGINE ?= docker
 COMMIT = $(shell git describe --always --dirty --abbrev=40 --exclude='*')

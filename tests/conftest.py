@@ -84,6 +84,20 @@ def trained(tmp_path_factory, dvc):
     return workspace
 
 
+@pytest.fixture(scope="session")
+def frames_workspace(tmp_path_factory):
+    import workspaces
+
+    return workspaces.frames(tmp_path_factory.mktemp("frames"))
+
+
+@pytest.fixture(scope="session")
+def legs_workspace(tmp_path_factory):
+    import workspaces
+
+    return workspaces.legs(tmp_path_factory.mktemp("legs"))
+
+
 @pytest.fixture
 def unused_port():
     with socket.socket() as probe:

@@ -100,3 +100,46 @@ def varied_hips(count, seed=0, wave_mm=0.15):
             vertical_ribbon=index % 4 > 1,
             seed=index,
         )
+
+
+def leg_landmarks(side, mldfa=88.0, mmpta=86.0, jlca=1.0, turn_deg=0.0, mirrored=False):
+    """Return a leg's landmarks and its measures, by walking down it and turning at each joint."""
+
+    def towards(degrees):  # from distal towards lateral, as a complex number
+        return 1j * np.exp(-1j * np.radians(degrees))
+
+    condyles = 180 - mldfa
+    plateau = condyles - jlca
+    tibia = plateau - 180 + mmpta
+    knee = towards(0) * 420
+    spine = knee + 8j
+    ankle = spine + 360 * towards(tibia)
+    places = {
+        "hip_centre": 0j,
+        "head_top": -24j,
+        "neck_centre": 30 * towards(44),
+        "trochanter_tip": 55 * towards(92),
+        "femur_shaft_top": knee - 300 * towards(-6),
+        "femur_shaft_bottom": knee - 100 * towards(-6),
+        "femur_knee_centre": knee,
+        "tibia_knee_centre": spine,
+        "tibia_shaft_top": spine + 90 * towards(tibia + 1),
+        "tibia_shaft_bottom": spine + 270 * towards(tibia + 1),
+        "ankle_centre": ankle,
+    }
+    for name, sign in (("medial", -1), ("lateral", 1)):
+        places[f"{name}_condyle"] = knee + sign * 23 * towards(condyles)
+        places[f"{name}_plateau"] = spine + sign * 20 * towards(plateau)
+        places[f"{name}_plateau_edge"] = spine + sign * 38 * towards(plateau)
+        places[f"{name}_plafond"] = ankle + sign * 10 * towards(tibia + 93)
+    truth = {"hka_deg": mmpta - mldfa - jlca, "mldfa_deg": mldfa, "mmpta_deg": mmpta}
+    truth |= {"jlca_deg": jlca, "mlpfa_deg": 92, "ampfa_deg": 82, "aldfa_deg": mldfa - 6}
+    truth |= {"mldta_deg": 87, "ama_deg": 6, "nsa_deg": 130, "atfa_deg": tibia + 7}
+    truth |= {"tibia_length_mm": 360, "leg_length_mm": abs(ankle + 24j)}
+
+    points = {}
+    for name, at in places.items():
+        at = -at.conjugate() if (side == "right") != mirrored else at
+        at = at * np.exp(1j * np.radians(turn_deg)) + 500 + 100j
+        points[f"{side}_{name}"] = np.array([at.real, at.imag, 0])
+    return points, truth

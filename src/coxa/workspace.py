@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from coxa import layout
 from coxa.cohort.split import folds_in
 from coxa.errors import InputError
+from coxa.inference.card import CRITERIA
 from coxa.io.files import write_text
 from coxa.io.study import files_of, read_study
 from coxa.measurement.intervals import LEAST_PATIENTS
@@ -156,6 +157,8 @@ def use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
         ]:
             del params["methods"][name]
         params["crossfit"] = []
+        if params["measurer"]["adequacy"] not in (CRITERIA, *params["methods"]):
+            params["measurer"]["adequacy"] = "best"
 
     def watched(file: Path) -> Path:
         """Return a file's folder, unless the workspace's own outputs would be in it."""

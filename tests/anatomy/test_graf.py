@@ -1,6 +1,6 @@
 import pytest
 
-from coxa.anatomy.graf import graf_type
+from coxa.anatomy.graf import Age, graf_type
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,11 @@ from coxa.anatomy.graf import graf_type
     ],
 )
 def test_each_boundary_of_the_table(alpha, beta, days, expected):
-    assert graf_type(alpha, beta, days) == expected
+    assert graf_type(alpha, beta, Age(days)) == expected
+
+
+def test_the_age_of_maturity_can_be_moved():
+    assert [graf_type(59.9, None, Age(days, mature_days=91)) for days in (90, 91)] == [
+        "IIa+",
+        "IIb",
+    ]

@@ -1,14 +1,17 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import phantoms
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 import coxa
 from coxa.anatomy.head import Sphere, fit_head, sphere_through, wander
 from coxa.anatomy.references import head_from_points, ribbon
+from coxa.core.arrays import bounding_box
 from coxa.core.axes import Axes
 from coxa.errors import UnmeasurableError
 from coxa.measurement.findings import find
@@ -201,3 +204,42 @@ def test_a_contour_becomes_a_ribbon_around_itself_and_a_ribbon_stays():
 
     assert np.flatnonzero(thick[:, 40]).tolist() == list(range(23, 38))
     assert np.array_equal(ribbon(thick, np.diag([0.2, 0.1]), 1.45), thick)
+
+
+def test_a_volume_also_gives_the_values_of_its_standard_plane():
+    phantom = phantoms.hip(54, cup=0.04, tilt_deg=(7, 0, -5), head_depth_mm=-1.5)
+
+    result = measured(phantom)
+
+    assert result.plane_alpha_deg == pytest.approx(54, abs=0.7)
+    assert result.plane_fhc_percent == pytest.approx(100 * (7.5 - 1.5) / 15, abs=1)  # d/D
+    assert result.plane_slice == pytest.approx(13 / 0.3, abs=1.5)
+
+
+def test_the_drawn_surface_lies_in_the_mask_that_it_was_fitted_to():
+    phantom = phantoms.hip(58, cup=0.04, tilt_deg=(5, 6, -7))
+
+    mesh = find({"pelvis": phantom.pelvis}, phantom.grid, True).bone.mesh
+
+    x, y, z = np.round(mesh[3:-3, 3:-3] / 0.3).astype(int).reshape(-1, 3).T
+    assert phantom.pelvis[z, y, x].mean() > 0.95
+
+
+def test_turning_mirroring_or_specking_a_real_mask_leaves_alpha_alone(public_data):
+    def alpha(mask):
+        return coxa.measure(coxa.Scan(mask[None], "frames"), {"pelvis": mask})[0].alpha_deg
+
+    table = pd.read_csv(public_data / "radiopaedia/frames.csv", dtype={"case": str})
+    moves = []
+    for case, rows in table[table["view"] == "coronal_masks_usable"].groupby("case"):
+        masks = coxa.read_scan(public_data / f"radiopaedia/labels/{case}.nii.gz").array == 1
+        for mask in masks[rows["frame"]]:
+            mask = np.pad(mask[bounding_box(mask)], 80)
+            specked = mask.copy()
+            specked[5:13, 90:98] = True
+            turned = [ndimage.rotate(mask.astype("f4"), turn, order=1) > 0.5 for turn in (-10, 10)]
+            changed = [alpha(other) for other in (*turned, mask[:, ::-1], specked)]
+            moves += [abs(value - alpha(mask)) for value in changed]
+
+    assert np.mean(moves) < 0.5 and max(moves) < 1.5
+    print(f"alpha moves by {np.mean(moves):.2f}°, and {max(moves):.2f}° at worst, in {len(moves)}")

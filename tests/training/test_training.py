@@ -1,9 +1,11 @@
 import copy
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from files import write_image
+from torch.nn.functional import binary_cross_entropy_with_logits
 from torchvision.models import squeezenet1_1
 
 import coxa
@@ -13,13 +15,14 @@ from coxa.inference.canvas import Canvas
 from coxa.inference.inputs import network_input
 from coxa.inference.network import Network
 from coxa.nets import parse_architecture
-from coxa.nets.losses import bce
+from coxa.nets.losses import LOSSES
 from coxa.nets.patches import InPatches
 from coxa.settings.method import Augmentation, Method
 from coxa.settings.workflow import Hardware
 from coxa.training.augment import _grid, move_spheres, warp
 from coxa.training.export import export
 from coxa.training.fit import fit
+from coxa.training.launching import choose_launch, skip_empty_padding
 from coxa.training.plan import Plan
 from coxa.training.thin_volumes import guard_thin_volumes
 from coxa.training.tuning import tune
@@ -102,15 +105,76 @@ def test_mixed_precision_gives_the_gradients_of_full_precision_at_any_depth(kern
         assert (mixed - expected).norm() < 0.03 * expected.norm(), depth
 
 
-def test_the_fast_cross_entropy_has_pytorchs_values_and_gradients():
+@pytest.mark.parametrize("name", ["bce", "dice", "dice_bce"])
+def test_the_fast_losses_have_the_values_and_gradients_of_the_plain_ones(name):
     torch.manual_seed(0)
-    logits, target = (torch.randn(2, 3, 50) * 30).requires_grad_(), torch.rand(2, 3, 50)
-    plain = torch.nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+    logits, target = (torch.randn(2, 3, 50) * 12).requires_grad_(), torch.rand(2, 3, 50)
+    found, weights = logits.sigmoid(), torch.rand(2, 3)
+    plain = {
+        "bce": binary_cross_entropy_with_logits(logits, target, reduction="none").mean(2),
+        "dice": 1 - (2 * (found * target).sum(2) + 10) / ((found**2 + target**2).sum(2) + 10),
+    }
 
-    losses = bce(logits, target), plain.mean(2)
+    losses = LOSSES[name](logits, target), sum(plain[part] for part in name.split("_"))
 
     torch.testing.assert_close(*losses)
-    assert torch.equal(*(torch.autograd.grad(loss.sum(), logits)[0] for loss in losses))
+    torch.testing.assert_close(*(torch.autograd.grad(loss, logits, weights)[0] for loss in losses))
+
+
+@pytest.mark.parametrize("size", [(64, 64), (44, 72)])
+def test_skipping_empty_padding_changes_no_output(size):
+    plain, image = SEGMENTER.network.build(2, 1, 2).eval(), torch.rand(1, 1, *size)
+    skip_empty_padding(fast := copy.deepcopy(plain))
+
+    assert torch.equal(fast(image), plain(image))
+
+
+def test_a_gpu_gets_a_graph_and_for_a_long_training_the_compiler(monkeypatch):
+    monkeypatch.setattr("coxa.training.launching.find_spec", bool)
+    monkeypatch.setattr("shutil.which", bool)
+    cuda, cpu = torch.device("cuda"), torch.device("cpu")
+    cases = [(cuda, 1, 1e8), (cuda, 1, 1e11), (cuda, 2, 1e11), (cpu, 1, 1e11)]
+
+    assert [choose_launch("auto", *case) for case in cases] == [
+        "graph",
+        "compiled",
+        "plain",
+        "plain",
+    ]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize("launch", ["graph", "compiled"])
+def test_each_launch_trains_as_the_plain_one_does(launch):
+    fast, plain = (
+        fit(SEGMENTER, squares(), Hardware(precision="32-true", launch=own), 0, held_out=0).history
+        for own in (launch, "plain")
+    )
+
+    assert fast[0]["loss"] == pytest.approx(plain[0]["loss"], rel=0.02)
+    assert fast[-1]["validation_error"] == pytest.approx(plain[-1]["validation_error"], abs=0.05)
+
+
+def test_samples_larger_than_the_memory_train(tmp_path):
+    method, memory = SEGMENTER.changed({"size": [1024, 1024], "epochs": 1}), psutil.virtual_memory()
+    count = (2 * memory.total + psutil.swap_memory().total) // (3 * 1024**2)
+    squares(1).save(tmp_path)
+    np.lib.format.open_memmap(
+        tmp_path / "pictures.npy", "w+", "u1", (count, 3, 1024, 1024)
+    )  # sparse
+    for name, shape in (("values", (count, 2)), ("known", (count, 2)), ("folds", count)):
+        np.save(tmp_path / f"{name}.npy", np.ones(shape, "f4"))
+
+    learner = fit(method, Samples.load(tmp_path), CPU, 0, share=8 / count)
+
+    assert np.isfinite(learner.history[0]["loss"])
+    (tmp_path / "pictures.npy").unlink()
+
+
+def test_a_structure_that_nobody_labelled_is_never_drawn(tmp_path):
+    export(fit(SEGMENTER, squares(known=(True, False)), CPU, seed=0), tmp_path, {})
+
+    assert list(Network(tmp_path).segment(squares().pictures[0, 0], np.eye(2)).masks) == ["pelvis"]
 
 
 def test_patches_fold_and_unfold_as_pixel_shuffle_does():
@@ -127,10 +191,10 @@ def test_a_trained_network_finds_squares_as_onnx_and_drafts_a_volume(tmp_path, c
     samples = squares()
     learner = fit(SEGMENTER.changed({"epochs": 40}), samples, CPU, seed=0, held_out=0)
 
-    export(learner.network, SEGMENTER, tmp_path, {})
+    export(learner, tmp_path, {})
 
     image = samples.pictures[0, 0]
-    found = Network(tmp_path).segment(image, np.eye(2))["pelvis"]
+    found = Network(tmp_path).segment(image, np.eye(2)).masks["pelvis"]
     inputs = network_input(Canvas(image.shape, np.eye(2), SEGMENTER.size), ["echo"], image, {})
     assert np.array_equal(found, learner.network.eval()(torch.from_numpy(inputs))[0, 0] > 0)
     assert (found & (image > 0)).sum() / (found | (image > 0)).sum() > 0.8
@@ -193,8 +257,8 @@ def test_tuning_prunes_finds_the_optimum_and_survives_a_kill(tmp_path):
     )
     folds_run = []
 
-    def error(candidate, fold):
-        folds_run.append(fold)
+    def error(candidate, fold, share):
+        folds_run.append(share)
         if len(folds_run) == 6:
             raise ConnectionAbortedError
         return abs(np.log10(candidate.learning_rate) + 3)
@@ -209,7 +273,7 @@ def test_tuning_prunes_finds_the_optimum_and_survives_a_kill(tmp_path):
 
     assert sorted(trial["trial"] for trial in trials) == list(range(14))
     assert all(len(trial["running_errors"]) == 4 for trial in trials if not trial["is_pruned"])
-    assert len(folds_run) < 14 * 4
+    assert sum(folds_run) < 14 * 4 / 2
     assert min(trial["error"] for trial in trials) < 0.3
 
 

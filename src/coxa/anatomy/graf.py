@@ -1,35 +1,60 @@
 """Graf's types."""
 
+from dataclasses import dataclass
+
+from coxa.errors import InputError
+
 MATURE_DAYS = 84
 EARLY_DAYS = 42
+NORMAL_TYPES = ("I", "Ia", "Ib")
 
 
-def graf_type(alpha_deg: float, beta_deg: float | None, age_days: float | None) -> str:
+@dataclass(frozen=True)
+class Age:
+    """An infant's age, if it is known, and that by which a hip must have reached 60°."""
+
+    days: float | None = None
+    mature_days: float = MATURE_DAYS
+
+    def __post_init__(self) -> None:
+        if self.days is not None and not self.days >= 0:
+            raise InputError(f"the age is {self.days} days; expected 0 or more.")
+        if not self.mature_days >= EARLY_DAYS:
+            raise InputError(
+                f"maturity is at {self.mature_days} days; expected {EARLY_DAYS} or more."
+            )
+
+    @property
+    def expected_alpha_deg(self) -> float:
+        """On a straight line from 50° at birth to 60° at maturity."""
+        return 50 + 10 * (self.days or 0) / self.mature_days
+
+
+def graf_type(alpha_deg: float, beta_deg: float | None, age: Age) -> str:
     """Return as much of the type as follows from what is known. Angles are taken unrounded.
 
-    Angles cannot tell III from IV. Between six and twelve weeks, IIa+ keeps up with a straight
-    line from 50° at birth to 60° at twelve weeks.
+    Angles cannot tell III from IV.
     """
     if alpha_deg >= 60:
         return "I" if beta_deg is None else "Ia" if beta_deg <= 55 else "Ib"
     if alpha_deg >= 50:
-        if age_days is None:
+        if age.days is None:
             return "IIa/IIb"
-        if age_days < EARLY_DAYS:
+        if age.days < EARLY_DAYS:
             return "IIa"
-        if age_days >= MATURE_DAYS:
+        if age.days >= age.mature_days:
             return "IIb"
-        return "IIa+" if alpha_deg >= 50 + 10 * age_days / MATURE_DAYS else "IIa-"
+        return "IIa+" if alpha_deg >= age.expected_alpha_deg else "IIa-"
     if alpha_deg >= 43:
         return "IIc/D" if beta_deg is None else "IIc" if beta_deg <= 77 else "D"
     return "III/IV"
 
 
 def types_between(
-    alphas_deg: tuple[float, float], betas_deg: tuple[float | None, ...], age_days: float | None
+    alphas_deg: tuple[float, float], betas_deg: tuple[float | None, ...], age: Age
 ) -> tuple[str, ...]:
     """Return every type that angles between these limits can give, the best first."""
     low, high = alphas_deg
-    boundaries = (60, 50 + 10 * (age_days or 0) / MATURE_DAYS, 50, 43)
-    alphas = sorted({low, high, *(at for at in boundaries if low < at < high)}, reverse=True)
-    return tuple(dict.fromkeys(graf_type(a, beta, age_days) for a in alphas for beta in betas_deg))
+    boundaries = (at for at in (60, age.expected_alpha_deg, 50, 43) if low < at < high)
+    alphas = sorted({low, high, *boundaries}, reverse=True)
+    return tuple(dict.fromkeys(graf_type(a, beta, age) for a in alphas for beta in betas_deg))

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
+from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.cli import options
 from coxa.cli.output import Refusals
 from coxa.errors import InputError
@@ -40,6 +41,7 @@ def exam(
     spacing: options.Spacing = None,
     axes: options.Axes = "xyz",
     age_days: options.AgeDays = None,
+    mature_days: options.MatureDays = MATURE_DAYS,
 ) -> None:
     """Write a page that shows both hips of an exam, with their values and their verdicts."""
     from coxa.cli.job import load_measurer
@@ -58,9 +60,9 @@ def exam(
         raise InputError("give either a study table, or scans with --right and --left.")
     exams = {out: _Exam("Hip exam", age_days, given)} if given else dict(_exams(study, out))  # type: ignore[arg-type]
     measurer, turn, refusals = load_measurer(models, "hip"), Axes(axes), Refusals()
-    for page, (title, age, sources) in track(exams.items(), "Writing pages"):
+    for page, (title, days, sources) in track(exams.items(), "Writing pages"):
         with refusals.noted():
-            hips = {}
+            hips, age = {}, Age(age_days if days is None else days, mature_days)
             for side in dict.fromkeys(source.side for source in sources):
                 scans = (
                     read_scan(own.path, options.spacing_of(spacing) or own.spacing_mm)
@@ -69,8 +71,8 @@ def exam(
                     for own in sources
                     if own.side == side
                 )
-                hips[side] = read_hip(measurer, scans, age_days if age is None else age)
-            write_exam(page, title, hips, age_days if age is None else age, measurer.card)
+                hips[side] = read_hip(measurer, scans, age)
+            write_exam(page, title, hips, age, measurer.card)
             print(page)
     refusals.exit()
 

@@ -1,11 +1,12 @@
 """What `coxa measure` and `coxa legs` do with each scan."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coxa.anatomy.alignment import NORMAL_RANGES
+from coxa.anatomy.graf import Age
 from coxa.core.arrays import Array
 from coxa.core.axes import Axes
 from coxa.core.scan import Scan
@@ -50,7 +51,7 @@ class Job:
     label_map: LabelMap
     spacing_mm: Spacing | None
     axes: str = "xyz"
-    age_days: float | None = None
+    age: Age = field(default_factory=Age)
     geometry: Geometry = "robust"
     is_cine: bool = False
     _measurer: "Measurer | None" = field(default=None, init=False, repr=False)
@@ -78,7 +79,7 @@ class Job:
         axes = stored.upright_axes() if self.subject == "legs" else Axes(self.axes)
         scan = stored.permuted(axes)
         if self._measurer is not None:
-            found = self._measurer.read(scan, self.age_days, keep_masks=folder is not None)
+            found = self._measurer.read(scan, self.age, keep_masks=folder is not None)
         else:
             assert labels is not None
             found = self._measure_labels(scan, self._read_labels(labels, stored, axes))
@@ -106,13 +107,13 @@ class Job:
         if self.subject == "legs":
             line["normal_ranges"] = NORMAL_RANGES
         elif scan.kind == "frames" and (self.is_cine or scan.frame_time_ms is not None):
-            line["summary"] = asdict(summarise(found.results, self.age_days))
+            line["summary"] = asdict(summarise(found.results, *astuple(self.age)))
         return line
 
     def _measure_labels(self, scan: Scan, labels: dict[str, Array]) -> Reading:
         if self.subject == "legs":
             return read_labelled_legs(scan, labels)
-        return read_labelled(scan, labels, self.age_days, self.geometry)
+        return read_labelled(scan, labels, self.age, self.geometry)
 
     def _read_labels(self, path: Path, stored: Scan, axes: Axes) -> dict[str, Array]:
         masks = {} if is_markups(path) else read_labels(path, stored, self.label_map)

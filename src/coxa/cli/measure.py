@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.cli import options
 from coxa.cli.output import Refusals, print_json, print_table
 from coxa.errors import InputError
@@ -43,6 +44,7 @@ def measure(
     spacing: options.Spacing = None,
     axes: options.Axes = "xyz",
     age_days: options.AgeDays = None,
+    mature_days: options.MatureDays = MATURE_DAYS,
     cine: Annotated[
         bool, Option("--cine", help="Summarise a stack that is of one hip, as a video always is.")
     ] = False,
@@ -58,7 +60,7 @@ def measure(
     if labels is None and geometry != "robust":
         raise InputError("--geometry thesis needs --labels: it is too fragile for predictions.")
     given = options.label_map_of(label_map), options.spacing_of(spacing)
-    job = Job("hip", models, labels, *given, axes, age_days, geometry, cine)
+    job = Job("hip", models, labels, *given, axes, Age(age_days, mature_days), geometry, cine)
     headings = ["scan", *_HIP_COLUMNS.values(), "reasons"]
     _run(job, scans, out, None if as_json else (headings, _hip_rows))
 

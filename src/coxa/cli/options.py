@@ -10,6 +10,7 @@ from coxa.errors import InputError
 Scans = Annotated[list[str], Argument(metavar="SCAN...", help="Files or folders.")]
 Models = Annotated[str, Option(metavar="DIR", help="The trained models.")]
 AgeDays = Annotated[float | None, Option(min=0, help="Tells Graf's types IIa and IIb apart.")]
+MatureDays = Annotated[float, Option(help="The age from which type IIa is IIb.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Spacing = Annotated[
     str | None,

@@ -37,7 +37,7 @@ class Samples:
     @classmethod
     def load(cls, folder: Path) -> "Samples":
         """Map the arrays from disk, so that a cohort larger than memory still trains."""
-        arrays = {name: np.load(folder / f"{name}.npy", mmap_mode="c") for name in _ARRAYS}
+        arrays = {name: np.load(folder / f"{name}.npy", mmap_mode="r") for name in _ARRAYS}
         return cls(**arrays, encoder=folder / ENCODER if (folder / ENCODER).exists() else None)
 
     def epoch_indices(self, is_held_out: Mask) -> Array:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from coxa.anatomy.graf import graf_type
-from coxa.measurement.findings import check_age
+from coxa.anatomy.graf import MATURE_DAYS, Age, graf_type
 from coxa.measurement.intervals import with_borderline
 from coxa.measurement.result import INTERVALS, Result
 
@@ -21,9 +20,11 @@ class Summary(Result):
     frames: list[int] = field(default_factory=list)
 
 
-def summarise(results: Sequence[Result], age_days: float | None = None) -> Summary:
+def summarise(
+    results: Sequence[Result], age_days: float | None = None, mature_days: float = MATURE_DAYS
+) -> Summary:
     """Summarise the frames of one hip by the five that score best as standard planes."""
-    check_age(age_days)
+    age = Age(age_days, mature_days)
     measured = [result for result in results if result.status == "ok"]
     best = sorted(measured, key=lambda result: -(result.adequacy or 0))[:_BEST]
     if not best:
@@ -49,6 +50,6 @@ def summarise(results: Sequence[Result], age_days: float | None = None) -> Summa
     if untyped := next((result for result in best if result.graf_type is None), None):
         return Summary(None, "ok", untyped.reasons, **values, frames=frames)  # it is decentred
 
-    name = graf_type(values["alpha_deg"], values.get("beta_deg"), age_days)
+    name = graf_type(values["alpha_deg"], values.get("beta_deg"), age)
     summary = Summary(None, "ok", reasons, **values, graf_type=name, frames=frames)
-    return with_borderline(summary, age_days)
+    return with_borderline(summary, age)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from coxa.anatomy.graf import Age
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.scan import Scan
 from coxa.measurement.cine import Summary, summarise
@@ -26,12 +27,12 @@ class ExaminedHip:
     views: int
 
 
-def read_hip(measurer: Measurer, scans: Iterable[Scan], age_days: float | None) -> ExaminedHip:
+def read_hip(measurer: Measurer, scans: Iterable[Scan], age: Age) -> ExaminedHip:
     """Measure every volume or frame of a hip, holding one scan and the best view so far."""
     results: list[Result] = []
     views: list[View] = []
     for scan in scans:
-        reading = measurer.read(scan, age_days)
+        reading = measurer.read(scan, age)
         for (_, index), result, sketch in zip(
             scan.views, reading.results, reading.sketches, strict=True
         ):
@@ -39,4 +40,4 @@ def read_hip(measurer: Measurer, scans: Iterable[Scan], age_days: float | None) 
             masks = {name: mask[index] for name, mask in reading.masks.items()}
             views.append(View(scan.array[index], scan.grid, masks, sketch, result))
         views = [max(views, key=lambda view: (view.result.status == "ok", view.result.adequacy))]
-    return ExaminedHip(summarise(results, age_days), views[0], len(results))
+    return ExaminedHip(summarise(results, age.days, age.mature_days), views[0], len(results))

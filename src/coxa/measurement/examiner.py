@@ -13,6 +13,7 @@ from coxa.measurement.intervals import hardness_of
 from coxa.measurement.plausibility import implausibility
 from coxa.measurement.standard_plane import checklist_share, plane_criteria, skipped_checks
 
+_CLEARLY_UNMET = 0.5
 _USUAL_CAUSES = "check that the view is coronal, and that --axes is right"
 _TRANSVERSE = (
     "transverse view, or another that is not coronal: a femoral head shows, but no ilium with a "
@@ -35,6 +36,11 @@ class Examination:
     objection: str | None
     hardness: dict[str, float]
     skipped: list[str]
+
+    @property
+    def complaints(self) -> list[str]:
+        unmet = [item.complaint for item in self.criteria if item.score < _CLEARLY_UNMET]
+        return unmet + ([self.objection] if self.objection else [])
 
 
 class Examiner:

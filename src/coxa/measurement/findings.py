@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from coxa.anatomy.bone import Bone, fit_bone
-from coxa.anatomy.graf import graf_type
+from coxa.anatomy.graf import Age, graf_type
 from coxa.anatomy.head import Sphere, fit_head
 from coxa.anatomy.hip import beta_deg, coverage_percent, is_decentred, orient
 from coxa.anatomy.islands import largest_component
@@ -15,7 +15,7 @@ from coxa.anatomy.plane import StandardPlane
 from coxa.anatomy.thesis import measure_by_thesis
 from coxa.core.arrays import Floats, Mask, points_of
 from coxa.core.structures import FEMORAL_HEAD, LABRUM, PELVIS
-from coxa.errors import InputError, UnmeasurableError
+from coxa.errors import UnmeasurableError
 from coxa.measurement.result import Result, Sketch
 
 NO_SPACING = "no rim radius: the pixel spacing is unknown; give it with --spacing"
@@ -44,24 +44,19 @@ class Findings:
     def sketch(self) -> Sketch:
         return Sketch(self.lines, self.head, self.bone.mesh if self.bone else None)
 
-    def result(self, frame: int | None, adequacy: float, age_days: float | None) -> Result:
+    def result(self, frame: int | None, adequacy: float, age: Age) -> Result:
         """Return the result of a scan that was accepted."""
         found = Result(frame, "failed", self.reasons, adequacy=adequacy)
         if "alpha_deg" not in self.values:
             return found
         found = replace(found, status="ok", **self.values)  # type: ignore[arg-type]
-        name = graf_type(self.values["alpha_deg"], found.beta_deg, age_days)
+        name = graf_type(self.values["alpha_deg"], found.beta_deg, age)
         if self.is_decentred and name not in ("D", "IIc/D", "III/IV"):
             reason = "no Graf type: the femoral head is decentred, which overrides the angles"
             return replace(found, reasons=[*self.reasons, reason])
         if self.is_decentred:
             found = replace(found, reasons=[*self.reasons, "the femoral head is decentred"])
         return replace(found, graf_type=name)
-
-
-def check_age(age_days: float | None) -> None:
-    if age_days is not None and not age_days >= 0:
-        raise InputError(f"the age is {age_days} days; expected 0 or more.")
 
 
 def structure(masks: Mapping[str, Mask], name: str) -> Mask:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from coxa.anatomy.graf import Age
 from coxa.core.arrays import Array, Mask
 from coxa.core.scan import Scan
 from coxa.inference.card import CRITERIA, MeasurerCard
@@ -13,8 +14,6 @@ from coxa.measurement.intervals import with_intervals
 from coxa.measurement.result import Reading, Result, Sketch, Status
 from coxa.parallel import in_threads
 
-_CLEARLY_UNMET = 0.5
-
 
 class HipReader:
     def __init__(self, folder: Path, card: MeasurerCard) -> None:
@@ -22,12 +21,12 @@ class HipReader:
         method = card.adequacy_method
         self._classifier = None if method == CRITERIA else Network(folder / method)
 
-    def read(self, scan: Scan, age_days: float | None, keep_masks: bool) -> Reading[Result]:
+    def read(self, scan: Scan, age: Age, keep_masks: bool) -> Reading[Result]:
         kept = self._examine.sources if keep_masks else {}
         masks = {name: np.zeros(scan.array.shape, bool) for name in kept}
         reading = Reading[Result]([], [], masks)
         verdicts = in_threads(
-            lambda view: self._judge(scan, view[0], scan.array[view[1]], age_days), scan.views
+            lambda view: self._judge(scan, view[0], scan.array[view[1]], age), scan.views
         )
         for (_, index), (result, sketch, found) in zip(scan.views, verdicts, strict=True):
             reading.results.append(result)
@@ -37,7 +36,7 @@ class HipReader:
         return reading
 
     def _judge(
-        self, scan: Scan, frame: int | None, image: Array, age_days: float | None
+        self, scan: Scan, frame: int | None, image: Array, age: Age
     ) -> tuple[Result, Sketch, dict[str, Mask]]:
         seen = self._examine(image, scan.grid, scan.affine is not None)
         adequacy = seen.adequacy
@@ -45,17 +44,14 @@ class HipReader:
             adequacy = self._classifier.adequacy(image, scan.grid, seen.masks)
         if seen.objection or adequacy < self._card.adequacy_threshold:
             return _declined(seen, frame, adequacy), Sketch(), seen.masks
-        result = seen.found.result(frame, adequacy, age_days)
-        result = with_intervals(result, seen.hardness, self._card.calibration, age_days)
+        result = seen.found.result(frame, adequacy, age)
+        result = with_intervals(result, seen.hardness, self._card.calibration, age)
         result.reasons.extend(seen.skipped)
         return result, seen.found.sketch, seen.masks
 
 
 def _declined(seen: Examination, frame: int | None, adequacy: float) -> Result:
     """Return a result with no measures, which says what to do about it."""
-    reasons = [item.complaint for item in seen.criteria if item.score < _CLEARLY_UNMET]
-    status: Status = "inadequate" if reasons or not seen.objection else "failed"
-    if seen.objection:
-        reasons.append(seen.objection)
-    reasons = reasons or [f"most likely, {seen.criteria[0].complaint}"]
+    status: Status = "failed" if seen.complaints == [seen.objection] else "inadequate"
+    reasons = seen.complaints or [f"most likely, {seen.criteria[0].complaint}"]
     return Result(frame, status, reasons + seen.skipped, adequacy=adequacy)

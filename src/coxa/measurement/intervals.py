@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from coxa.anatomy.graf import types_between
+from coxa.anatomy.graf import Age, types_between
 from coxa.inference.card import Calibration
 from coxa.inference.segmentation import Segmentation
 from coxa.measurement.findings import Findings
@@ -38,7 +38,7 @@ def hardness_of(found: Findings, seen: dict[str, Segmentation]) -> dict[str, flo
 
 
 def with_intervals(
-    result: Result, hardness: dict[str, float], calibration: Calibration, age_days: float | None
+    result: Result, hardness: dict[str, float], calibration: Calibration, age: Age
 ) -> Result:
     """Return a measured result with its intervals, and say if they leave its type open."""
     intervals: dict[str, Interval] = {}
@@ -54,15 +54,13 @@ def with_intervals(
             + "patients with that measure, and the model had "
             + ("fewer" if intervals else str(calibration.patients))
         )
-    return with_borderline(result, age_days)
+    return with_borderline(result, age)
 
 
-def with_borderline(result: Typed, age_days: float | None) -> Typed:
+def with_borderline(result: Typed, age: Age) -> Typed:
     if result.graf_type is None or result.alpha_ci95_deg is None:
         return result
-    types = types_between(
-        result.alpha_ci95_deg, result.beta_ci95_deg or (result.beta_deg,), age_days
-    )
+    types = types_between(result.alpha_ci95_deg, result.beta_ci95_deg or (result.beta_deg,), age)
     if len(types) == 1:
         return result
     reason = f"borderline: the intervals allow Graf {' or '.join(types)}"

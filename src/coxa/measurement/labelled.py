@@ -6,12 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.scan import Scan
 from coxa.core.structures import LANDMARKS, canonical_name
 from coxa.errors import InputError
 from coxa.measurement.criteria import adequacy_of, judge
-from coxa.measurement.findings import check_age, find, find_by_thesis
+from coxa.measurement.findings import find, find_by_thesis
 from coxa.measurement.landmarks import find_by_landmarks
 from coxa.measurement.result import Reading, Result
 
@@ -26,6 +27,7 @@ def measure(
     labels: Mapping[str, Array],
     age_days: float | None = None,
     geometry: Geometry = "robust",
+    mature_days: float = MATURE_DAYS,
 ) -> list[Result]:
     """Return one result for a volume, or one for each frame.
 
@@ -33,15 +35,15 @@ def measure(
         labels: Masks on the scan's grid, as `read_labels` gives them, or landmarks in LPS mm, as
             `read_points` does. Landmarks go before a pelvis mask.
         geometry: `thesis` takes the recipe of El-Hariri's thesis, for comparison.
+        mature_days: The age from which type IIa is IIb.
     """
-    return read_labelled(scan, labels, age_days, geometry).results
+    return read_labelled(scan, labels, Age(age_days, mature_days), geometry).results
 
 
 def read_labelled(
-    scan: Scan, labels: Mapping[str, Array], age_days: float | None, geometry: Geometry
+    scan: Scan, labels: Mapping[str, Array], age: Age, geometry: Geometry
 ) -> Reading[Result]:
     """Measure as `measure` does, and keep what an overlay needs."""
-    check_age(age_days)
     if geometry not in ("robust", "thesis"):
         raise InputError(f"the geometry {geometry!r} is unknown; use robust or thesis.")
     masks, points = sort_labels(scan, labels)
@@ -55,7 +57,7 @@ def read_labelled(
         else:
             found = (find if geometry == "robust" else find_by_thesis)(shown, grid, is_calibrated)
         criteria = judge(found, shown, grid)
-        result = found.result(frame, adequacy_of(criteria, found), age_days)
+        result = found.result(frame, adequacy_of(criteria, found), age)
         complaints = [item.complaint for item in criteria if item.score < _LEAST_ADEQUACY]
         if complaints and result.status == "ok":
             reasons = complaints + result.reasons

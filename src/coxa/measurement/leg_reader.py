@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from coxa.anatomy.graf import Age
 from coxa.anatomy.leg_landmarks import Skeleton, find_skeleton
 from coxa.anatomy.leg_regions import contour, usual_lateral, window_of
 from coxa.core.arrays import Array, Floats, Mask
@@ -103,7 +104,7 @@ class LegReader:
     def __init__(self, folder: Path, card: MeasurerCard) -> None:
         self._find = LegFinder(folder, card.segmenters)
 
-    def read(self, scan: Scan, age_days: float | None, keep_masks: bool) -> Reading[LegResult]:
+    def read(self, scan: Scan, age: Age, keep_masks: bool) -> Reading[LegResult]:
         axes = scan.upright_axes()
         upright = scan.permuted(axes)
         legs = self._find(upright.array[0], upright.grid)

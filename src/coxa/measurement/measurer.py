@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.core.scan import Scan
 from coxa.errors import InputError
 from coxa.inference.card import MEASURER_CARD, MeasurerCard
 from coxa.io.files import digest
-from coxa.measurement.findings import check_age
 from coxa.measurement.hip_reader import HipReader
 from coxa.measurement.leg_reader import LegReader
 from coxa.measurement.result import Reading
@@ -43,17 +43,18 @@ class Measurer:
             self.folder / MEASURER_CARD, *(self.folder / name for name in self.card.networks)
         )
 
-    def __call__(self, scan: Scan, age_days: float | None = None) -> list[Any]:
+    def __call__(
+        self, scan: Scan, age_days: float | None = None, mature_days: float = MATURE_DAYS
+    ) -> list[Any]:
         """Return a `Result` for a volume or for each frame, or a `LegResult` for each leg."""
-        return self.read(scan, age_days, keep_masks=False).results
+        return self.read(scan, Age(age_days, mature_days), keep_masks=False).results
 
-    def read(self, scan: Scan, age_days: float | None = None, keep_masks: bool = True) -> Reading:
+    def read(self, scan: Scan, age: Age | None = None, keep_masks: bool = True) -> Reading:
         """Measure a scan, and keep what an overlay needs."""
-        check_age(age_days)
         if scan.kind != self.card.kind:
             profile = "frames" if scan.kind == "frames" else "demo"
             raise InputError(
                 f"{scan.name}: is of kind {scan.kind!r}, and the model in {self.name} was trained "
                 f"on {self.card.kind!r}. Use a model of the `{profile}` profile."
             )
-        return self._reader.read(scan, age_days, keep_masks)
+        return self._reader.read(scan, age or Age(), keep_masks)

@@ -1,11 +1,14 @@
 """Distances between the boundaries of two masks."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from coxa.core.arrays import Floats, Mask
+from coxa.core.arrays import Floats, Mask, indices_of
+
+_POINTS_FOR_THREADS = 5_000
 
 
 def boundary(mask: Mask) -> Mask:
@@ -29,12 +32,16 @@ def directed_distances(
         spacing: In the order of the arrays' axes.
     """
     edges = boundary(reference), boundary(prediction)
-    points = [np.argwhere(edge) * spacing for edge in edges]
-    found = []
-    for own, other in ((0, 1), (1, 0)):
-        distances = np.zeros(len(points[own]))
-        is_apart = ~edges[other][edges[own]]
-        tree = KDTree(points[other], balanced_tree=False, compact_nodes=False)
+    points = [indices_of(edge) * spacing for edge in edges]
+
+    def from_side(own: int) -> Floats:
+        distances, is_apart = np.zeros(len(points[own])), ~edges[1 - own][edges[own]]
+        tree = KDTree(points[1 - own], balanced_tree=False, compact_nodes=False)
         distances[is_apart] = tree.query(points[own][is_apart])[0]
-        found.append(distances)
-    return found[0], found[1]
+        return distances
+
+    if len(points[0]) < _POINTS_FOR_THREADS:
+        return from_side(0), from_side(1)
+    with ThreadPoolExecutor(1) as pool:
+        back = pool.submit(from_side, 1)
+        return from_side(0), back.result()

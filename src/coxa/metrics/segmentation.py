@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy import ndimage
 
-from coxa.core.arrays import Floats, Mask, bounding_box, middle_depths
+from coxa.core.arrays import Floats, Mask, bounding_box, dilated, middle_depths
 from coxa.errors import InputError
 from coxa.metrics.distance import directed_distances
 
@@ -79,12 +78,12 @@ def score(
     box = bounding_box(reference | prediction, margin=DILATION // 2)
     if box is None:
         return Score(None, ("neither mask has the structure",))
-    reference, prediction = reference[box], prediction[box]
+    reference, prediction = reference[box].copy(), prediction[box].copy()
 
-    cube = (DILATION if is_volume else 1, DILATION, DILATION)
-    dilated = [ndimage.maximum_filter(mask, cube) for mask in (reference, prediction)]
+    reach = (DILATION // 2 * is_volume, DILATION // 2, DILATION // 2)
+    grown = [dilated(mask, reach) for mask in (reference, prediction)]
     cai = _overlap(reference.max(axis=1), prediction.max(axis=1))[0]
-    found = Score("ok", (), *_overlap(reference, prediction), *_overlap(*dilated), cai)
+    found = Score("ok", (), *_overlap(reference, prediction), *_overlap(*grown), cai)
     if not prediction.any():
         return replace(found, status="missed", reasons=("the prediction is empty",), cdi=0.0)
     if not reference.any():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from coxa.anatomy.graf import NORMAL_TYPES, Age
 from coxa.core.structures import SIDES
 from coxa.errors import InputError
 from coxa.inference.card import MeasurerCard
@@ -21,7 +22,7 @@ def write_exam(
     path: Path,
     title: str,
     hips: Mapping[str, ExaminedHip],
-    age_days: float | None,
+    age: Age,
     card: MeasurerCard,
 ) -> None:
     """Raises:
@@ -30,7 +31,7 @@ def write_exam(
     if path.exists() and not (path.is_file() and _MARK in path.read_bytes()[:300]):
         raise InputError(f"{path}: exists, and is not an exam's page. Name another with --out.")
     sides = {side: _side(hips[side], card) if side in hips else None for side in SIDES}
-    write_text(path, render("exam.html", title=title, sides=sides, age_days=age_days, card=card))
+    write_text(path, render("exam.html", title=title, sides=sides, age_days=age.days, card=card))
 
 
 def _side(hip: ExaminedHip, card: MeasurerCard) -> dict[str, Any]:
@@ -72,6 +73,6 @@ def _verdict(hip: ExaminedHip) -> tuple[str, str]:
     if summary.graf_type is None:
         return "Decentred: no Graf type", "abnormal"
     types = summary.borderline or (summary.graf_type,)
-    are_normal = {name in ("I", "Ia", "Ib") for name in types}
+    are_normal = {name in NORMAL_TYPES for name in types}
     tone = "open" if len(are_normal) > 1 else "normal" if are_normal.pop() else "abnormal"
     return f"{'Borderline: ' * (len(types) > 1)}Graf {' or '.join(types)}", tone

@@ -24,24 +24,24 @@ class Batches:
 
     def __init__(self, samples: Samples, method: Method, device: torch.device) -> None:
         self._method, self._device = method, device
-        self._pictures = torch.from_numpy(samples.pictures)
-        if (
-            device.type == "cuda"
-            and samples.pictures.nbytes < _DEVICE_SHARE * torch.cuda.mem_get_info(device)[0]
+        self._samples = samples
+        self._on_device: Tensor | None = None
+        if device.type == "cuda" and (
+            samples.pictures.nbytes < _DEVICE_SHARE * torch.cuda.mem_get_info(device)[0]
         ):
-            self._pictures = self._pictures.to(device)
-        self._values, self._known = (
-            torch.from_numpy(samples.values),
-            torch.from_numpy(samples.known),
-        )
+            self._on_device = torch.empty(samples.pictures.shape, dtype=torch.uint8, device=device)
+            for number, picture in enumerate(samples.pictures):  # the host need not hold them all
+                self._on_device[number] = torch.tensor(picture)
 
     def take(self, indices: Tensor, augment: bool) -> Batch:
         """What is small is worked out on the host, so that nothing here waits for the device."""
         method, channels = self._method, len(self._method.channels)
-        chosen = self._pictures.index_select(
-            0, indices.to(self._pictures.device, non_blocking=True)
-        )
-        pictures, values = self._moved(chosen).float().div_(255), self._values[indices]
+        samples, rows = self._samples, indices.numpy()
+        if self._on_device is None:
+            chosen = self._moved(torch.from_numpy(samples.pictures[rows]))
+        else:
+            chosen = self._on_device[self._moved(indices)]
+        pictures, values = chosen.float().div_(255), torch.from_numpy(samples.values[rows])
         if augment:
             pictures, affine = warp(pictures, method.augmentation)
             names = enumerate(method.channels)
@@ -52,7 +52,11 @@ class Batches:
             if method.task == "sphere":
                 values = move_spheres(values, affine)
         targets = pictures[:, channels:] if method.task == "segment" else self._moved(values)
-        return Batch(pictures[:, :channels], targets, self._moved(self._known[indices].float()))
+        return Batch(
+            pictures[:, :channels],
+            targets,
+            self._moved(torch.from_numpy(samples.known[rows]).float()),
+        )
 
     def _moved(self, tensor: Tensor) -> Tensor:
         return tensor.to(self._device, non_blocking=True)

@@ -1,0 +1,1 @@
+"""coxa beside its baselines: `python -m benchmarks --help`."""

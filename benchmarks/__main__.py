@@ -1,0 +1,32 @@
+"""Run the benchmarks, and print medians, their range and peak memory."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks import measuring, scaling, training, tuning
+
+PARTS = {
+    "training": training.run,
+    "gpu": training.run_on_gpu,
+    "tuning": tuning.run,
+    "measuring": measuring.run,
+    "scaling": scaling.run,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
+    for profile in measuring.PROFILES:
+        parser.add_argument(
+            f"--{profile}", type=Path, metavar="DIR", help="its models; by default briefly trained"
+        )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    os.environ["DVC_NO_ANALYTICS"] = "1"
+    for part in options.parts or PARTS:
+        print(f"\n== {part} ==", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch), options)

@@ -1,0 +1,70 @@
+"""The verdict on frames, from a stand-in for the network that draws the simulator's own labels."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from coxa.inference.canvas import Canvas
+from coxa.inference.segmentation import Segmentation
+from coxa.measurement import examiner
+from coxa.settings.cohort import Cohort
+from coxa.simulate.infant import simulate_infant
+
+ADVICE = {
+    "transverse": "transverse view",
+    "no_lower_limb": "no lower limb",
+    "no_labrum": "no labrum",
+    "tilted_ilium": "tilted ilium",
+    "ilium_cut": "ilium is cut",
+}
+
+
+@pytest.fixture(scope="module")
+def sweeps():
+    cohort = Cohort(kind="frames", exams=1, sweeps=3, doubtful=0, inadequate=0.5)
+    return [sweep for infant in range(14) for sweep in simulate_infant(cohort, 0, infant)]
+
+
+@pytest.fixture
+def examine(monkeypatch, tmp_path):
+    def run(sweep, learnt=("pelvis", "femoral_head", "labrum")):
+        image, grid = sweep.scan.array[0], sweep.scan.grid
+        canvas = Canvas(image.shape, grid, (256, 192))
+        seen = Segmentation(
+            canvas, {n: canvas.shrink(sweep.labels[n]) for n in learnt}, {}, image.shape
+        )
+        network = SimpleNamespace(card=SimpleNamespace(learnt=learnt), segment=lambda *_: seen)
+        monkeypatch.setattr(examiner, "Network", lambda folder: network)
+        return examiner.Examiner(tmp_path, {"pelvis": "a", "femoral_head": "a"})(image, grid, True)
+
+    return run
+
+
+@pytest.mark.parametrize("fault", ADVICE)
+def test_each_way_of_missing_the_plane_is_declined_and_named(sweeps, examine, fault):
+    seen = [examine(sweep) for sweep in sweeps if sweep.row["fault"] == fault]
+
+    complaints = " ".join(text for one in seen for text in one.complaints)
+    assert max(one.adequacy for one in seen) < 0.3
+    assert ADVICE[fault] in complaints
+
+
+def test_standard_planes_pass_on_either_side_and_give_beta(sweeps, examine):
+    standard = [sweep for sweep in sweeps if sweep.row["adequacy"] == "yes"]
+
+    seen = [examine(sweep) for sweep in standard]
+
+    assert min(one.adequacy for one in seen) > 0.3
+    assert {np.sign(one.found.bone.axes[0, 0]) for one in seen} == {-1, 1}
+    truths = [sweep.row["true_beta_deg"] for sweep in standard]
+    assert [one.found.values["beta_deg"] for one in seen] == pytest.approx(truths, abs=2)
+
+
+def test_a_check_that_was_never_learnt_is_skipped_and_said_to_be(sweeps, examine):
+    sweep = next(sweep for sweep in sweeps if sweep.row["fault"] == "no_labrum")
+
+    seen = examine(sweep, learnt=("pelvis", "femoral_head"))
+
+    assert seen.adequacy > 0.3
+    assert "never learnt the labrum" in seen.skipped[0]

@@ -1,0 +1,116 @@
+"""The exam's page and the run's report, in headless Chromium."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import phantoms
+import pytest
+
+import coxa
+from coxa.anatomy.graf import Age
+from coxa.inference.card import Calibration, MeasurerCard
+from coxa.measurement.exam import ExaminedHip, View
+from coxa.measurement.findings import find
+from coxa.measurement.intervals import with_intervals
+from coxa.report.exam_page import write_exam
+
+QUIET = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+--disable-background-networking --disable-component-update"""
+PROBE = """<script>addEventListener("load", () => { document.title = JSON.stringify({
+  text: document.body.innerText,
+  drawn: [...document.images].map(image => image.naturalWidth > 0),
+  fetched: performance.getEntriesByType("resource").length,
+  overflows: document.documentElement.scrollWidth > innerWidth,
+}) })</script>"""
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Return what a page shows, and how many sheets it prints on."""
+    if not (browser := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+
+    def chromium(*arguments):
+        command = [browser, *QUIET.split(), f"--user-data-dir={tmp_path}/profile", *arguments]
+        command += ["--no-sandbox"] * (os.geteuid() == 0)  # as root, it starts in no other way
+        return subprocess.run(
+            command, capture_output=True, text=True, check=True, timeout=120
+        ).stdout
+
+    def run(page):
+        (tmp_path / "probed.html").write_text(page.read_text() + PROBE)
+        shown = chromium(
+            "--window-size=1200,900", "--dump-dom", (tmp_path / "probed.html").as_uri()
+        )
+        chromium(f"--print-to-pdf={tmp_path}/page.pdf", page.as_uri())
+        sheets = len(re.findall(rb"/Type /Page\b", (tmp_path / "page.pdf").read_bytes()))
+        return json.loads(html.unescape(re.search("<title>(.*)</title>", shown)[1])) | {
+            "sheets": sheets
+        }
+
+    return run
+
+
+def examined(alpha):
+    phantom = phantoms.hip(alpha, cup=0.03, spacing=(0.4, 0.4, 0.4))
+    found = find(phantom.labels, phantom.grid, True)
+    calibration = Calibration(patients=30, multiples={"alpha_deg": 2})
+    result = with_intervals(
+        found.result(None, 0.9, Age(100)), {"alpha_deg": 1}, calibration, Age(100)
+    )
+    view = View(phantom.pelvis * 200, phantom.grid, phantom.labels, found.sketch, result)
+    return ExaminedHip(coxa.summarise([result], 100), view, views=1)
+
+
+def test_an_exam_shows_both_hips_by_itself_and_prints_on_one_sheet(tmp_path, browse):
+    card = MeasurerCard(kind="volume", segmenters={})
+    hips = {"left": examined(59), "right": examined(67)}
+
+    write_exam(tmp_path / "exam.html", "<b>A</b> & {{ 7 * 7 }}", hips, Age(100), card)
+
+    seen = browse(tmp_path / "exam.html")
+    assert (seen["drawn"], seen["fetched"], seen["overflows"], seen["sheets"]) == (
+        [True] * 4,
+        0,
+        False,
+        1,
+    )
+    assert seen["text"].startswith("<b>A</b> & {{ 7 * 7 }}")
+    assert re.search(
+        r"(?s)Right hip\s+Graf I\n.*Left hip\s+Borderline: Graf I or IIb", seen["text"]
+    )
+    assert re.search(r"Alpha \(°\)\s+(66\.\d|67\.\d)\s+6[45]\.\d to 6[89]\.\d", seen["text"])
+
+
+@pytest.mark.parametrize("workspace", ["trained", "legs_workspace"])
+def test_the_report_draws_every_picture_and_fetches_nothing(request, browse, workspace):
+    seen = browse(request.getfixturevalue(workspace) / "reports/index.html")
+
+    assert all(seen["drawn"]) and len(seen["drawn"]) > 3
+    assert (seen["fetched"], seen["overflows"]) == (0, False)
+    assert "not a medical device" in seen["text"]
+
+
+def test_a_study_gets_a_page_for_each_exam_and_no_file_of_yours_is_lost(
+    trained, tmp_path, coxa_command
+):
+    source = trained / "data/simulated/infants"
+    study = pd.read_csv(source / "study.csv").head(8)
+    study["patient_id"] = ["../a"] * 4 + ["..?a"] * 4
+    study.assign(scan=[source / path for path in study["scan"]]).to_csv(tmp_path / "study.csv")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/_a_exam_2.html").write_text("mine")
+
+    done = coxa_command(
+        "exam", tmp_path / "study.csv", "--models", trained / "models", "--out", tmp_path / "out"
+    )
+
+    assert done.status == 2 and "is not an exam's page" in done.err
+    assert (tmp_path / "out/_a_exam_2.html").read_text() == "mine"
+    assert len(list((tmp_path / "out").iterdir())) == 4
+    assert "Left hip" in (tmp_path / "out/_a_exam_1.html").read_text()
