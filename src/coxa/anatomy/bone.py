@@ -82,6 +82,14 @@ class Bone:
         on_ilium = self.arc_length < -self.rim_radius * math.radians(self.alpha_deg) / 2
         return float((point - self.surface[on_ilium].mean(axis=0)) @ self.axes[1])
 
+    @property
+    def ilium_bend_deg(self) -> float:
+        """How far the ilium turns from one end to the other, by a parabola through it."""
+        flat = self.surface[self.arc_length < -self.rim_radius * math.radians(self.alpha_deg) / 2]
+        u, v = self.in_section(flat).T
+        powers = np.vander(u - u.mean(), 3)
+        return math.degrees(math.atan(2 * abs(np.linalg.lstsq(powers, v)[0][0]) * np.ptp(u)))
+
     def swapped(self) -> "Bone":
         """Return the same fit with the ilium and the roof taken for each other."""
         cos, sin = math.cos(math.radians(self.alpha_deg)), math.sin(math.radians(self.alpha_deg))

@@ -46,7 +46,7 @@ class HipReader:
             return _declined(seen, frame, adequacy), Sketch(), seen.masks
         result = seen.found.result(frame, adequacy, age)
         result = with_intervals(result, seen.hardness, self._card.calibration, age)
-        result.reasons.extend(seen.skipped)
+        result.reasons.extend(seen.complaints + seen.skipped)
         return result, seen.found.sketch, seen.masks
 
 

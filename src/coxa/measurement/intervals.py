@@ -13,6 +13,7 @@ Typed = TypeVar("Typed", bound=Result)
 
 LEAST_PATIENTS = 19  # with fewer, no conformal interval of 95% is finite
 
+_LEAST_MISFIT = 0.01  # a bone that fits perfectly can still be drawn wrongly
 _BEHIND = {
     "alpha_deg": ("pelvis",),
     "beta_deg": ("pelvis", "labrum"),
@@ -30,8 +31,9 @@ def hardness_of(found: Findings, seen: dict[str, Segmentation]) -> dict[str, flo
     """
     if found.bone is None:
         return {}
+    misfit = found.bone.roughness + _LEAST_MISFIT
     return {
-        name: sum(1 - seen[part].certainty(part) for part in _BEHIND[name])
+        name: misfit * sum(1 - seen[part].certainty(part) for part in _BEHIND[name])
         for name in found.values
         if name in _BEHIND
     }

@@ -10,6 +10,8 @@ from coxa.measurement.findings import Findings
 
 # Without these the angles can still be measured, so together they take at most this off the score.
 _CHECKLIST, _CHECKLIST_SHARE = (LABRUM, CHONDRO_OSSEOUS_BORDER), 0.3
+# Networks miss a real labrum too often for that alone to decline a frame, and alpha needs none.
+_WITHOUT_LABRUM = 0.44
 _CRISP = 0.75  # the certainty of a small structure that shows well
 
 
@@ -22,6 +24,11 @@ def plane_criteria(found: Findings, seen: Segmentation) -> Iterator[Criterion]:
         "tilted_ilium",
         grade(tilt_deg, 17, 9),
         f"tilted ilium: it lies at {tilt_deg:.0f}° to the probe; rock the probe until it is level",
+    )
+    yield Criterion(
+        "curved_ilium",
+        grade(bone.ilium_bend_deg, 34, 20),
+        "the ilium is curved, so the plane misses the middle of the roof; turn the probe",
     )
     yield Criterion(
         "no_lower_limb",
@@ -42,8 +49,8 @@ def plane_criteria(found: Findings, seen: Segmentation) -> Iterator[Criterion]:
     if LABRUM in seen.probabilities:
         yield Criterion(
             "no_labrum",
-            grade(seen.certainty(LABRUM), -0.1, 0.3),
-            "no labrum shows; turn the probe into the plane of the head's centre",
+            _WITHOUT_LABRUM + (1 - _WITHOUT_LABRUM) * grade(seen.certainty(LABRUM), 0.15, 0.45),
+            "no labrum shows, so this may not be the standard plane; turn the probe until it does",
         )
 
 
