@@ -40,15 +40,21 @@ def home(tmp_path, monkeypatch, workspaces):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    for target, heading in re.findall(r'(?:\]\(|src=")([^)"#]*)(?:#([^)]*))?[)"]', page.read_text()):
+    for target, heading in re.findall(
+        r'(?:\]\(|src=")([^)"#]*)(?:#([^)]*))?[)"]', page.read_text()
+    ):
         path = page.parent / target if target else page
         assert target.startswith("http") or path.exists(), target
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert heading in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in titles]
+            assert heading in [
+                re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in titles
+            ]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
+)
 def test_the_commands_work(page, home, workspaces, coxa_command, dvc, monkeypatch):
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         match shlex.split(line, comments=True):

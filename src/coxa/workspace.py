@@ -59,8 +59,9 @@ def create_workspace(
         )
     _watch_segmenters(params, graph)
     if study is not None:
-        params["study"]["extra"] = params["study"]["extra"] if with_simulated else []
-        use_study(params, graph, folder.resolve(), study.parent.resolve() / study.name)
+        use_study(
+            params, graph, folder.resolve(), study.parent.resolve() / study.name, with_simulated
+        )
     write_workspace(folder, params, graph)
 
 
@@ -138,13 +139,13 @@ def check_watched(files: Iterable[Path]) -> None:
             )
 
 
-def use_study(params: Any, graph: Any, workspace: Path, table: Path) -> None:
+def use_study(params: Any, graph: Any, workspace: Path, table: Path, with_simulated: bool) -> None:
     """Replace the simulation by a user's study, and make DVC watch its files."""
     study = read_study(table)
     if "scan" not in study:
         raise InputError(f"{table}: has no column named scan. Check its header row.")
-    extra = params["study"]["extra"]
-    params["study"]["table"] = str(table)
+    extra = params["study"].get("extra", []) if with_simulated else []
+    params["study"].update(table=str(table), extra=extra)
     params["simulations"] = {name: params["simulations"][name] for name in extra}
     params["split"]["folds"] = folds_in(study) or params["split"]["folds"]
     split = params["split"]

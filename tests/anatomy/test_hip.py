@@ -242,4 +242,3 @@ def test_turning_mirroring_or_specking_a_real_mask_leaves_alpha_alone(public_dat
             moves += [abs(value - alpha(mask)) for value in changed]
 
     assert np.mean(moves) < 0.5 and max(moves) < 1.5
-    print(f"alpha moves by {np.mean(moves):.2f}°, and {max(moves):.2f}° at worst, in {len(moves)}")

@@ -100,7 +100,7 @@ def test_masks_give_the_simulators_truth(number):
 
 
 def test_masks_turned_on_their_side_give_the_same_angles():
-    picture = radiograph(0)
+    picture = radiograph(1)
     scan = coxa.Scan(np.rot90(picture.scan.array, axes=(1, 2)), "frames", picture.scan.affine)
 
     turned = coxa.measure_legs(
@@ -118,7 +118,7 @@ def test_masks_turned_on_their_side_give_the_same_angles():
     [("femoral_head", 0, "mmpta_deg", "mldfa_deg"), ("talus", -1, "mldfa_deg", "mmpta_deg")],
 )
 def test_a_joint_at_the_edge_of_the_picture_is_not_guessed(bone, end, kept, lost):
-    picture = radiograph(0)
+    picture = radiograph(1)
     rows = np.flatnonzero(picture.labels[f"left_{bone}"][0].any(axis=1))
     shown = slice(rows[len(rows) // 3], None) if end == 0 else slice(rows[0] + 1)
     scan = coxa.Scan(picture.scan.array[:, shown], "frames", picture.scan.affine)

@@ -16,7 +16,7 @@ from coxa.simulate.radiograph import simulate_radiograph
 
 @pytest.fixture(scope="module")
 def picture():
-    return simulate_radiograph(Cohort(kind="legs", inadequate=0, pixel_mm=0.9), 2, 0)
+    return simulate_radiograph(Cohort(kind="legs", inadequate=0, pixel_mm=0.9), 2, 1)
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ _MAX_THICKNESS = 0.6
 _MIN_FLAT = 0.1
 _FIRST_RADIUS = 0.25
 _MAX_FIT_POINTS = 60_000
-_FIRST_FIT_POINTS = {2: 400, 3: 1_500}
+_FIRST_FIT_POINTS = 1_500
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def fit_bone(mask: Mask, grid: Floats) -> Bone:
     size = float(np.sqrt(points.var(axis=0).sum()))
     points = (points - centre) / size
 
-    few = _sample(points, _FIRST_FIT_POINTS[mask.ndim])
+    few = _sample(points, _FIRST_FIT_POINTS)
     origin, axes, alpha = find_corner(few)
     model = BoneSurface(origin, axes)
     terms: Floats = np.zeros(12 if mask.ndim == 3 else 5)
@@ -190,17 +190,21 @@ def _middle_surface(
     shares = 1 / np.where(on_rim, 1 - distance[near] / max(radius, thickness), 1).clip(0.5)
     total, *sums = (
         np.bincount(cell, shares * values, len(counts))[is_filled]
-        for values in (1, *points[near].T)
+        for values in (1, *points[near].T, arc_length[near])
     )
 
-    filled = is_filled.reshape(shape)
-    end_cells = max(round(0.6 * thickness / _CELL), 1)
-    before, after = filled.cumsum(axis=1), filled[:, ::-1].cumsum(axis=1)[:, ::-1]
-    is_inner = (np.minimum(before, after) > end_cells)[filled]
+    first, last = np.full(shape[0], np.inf), np.full(shape[0], -np.inf)
+    np.minimum.at(first, row, arc_length[near])
+    np.maximum.at(last, row, arc_length[near])
+    rows, arcs = np.flatnonzero(is_filled) // shape[1], sums.pop() / total
+    from_end = np.minimum(arcs - first[rows], last[rows] - arcs)
+    # Cells fade out towards the ends, so that alpha does not jump when one more comes in.
+    fading = np.clip((from_end - max(0.6 * thickness, _CELL)) / _CELL + 1, 0, 1)
+    is_inner = fading > 0
     if is_inner.sum() < 2 * len(terms):
         raise UnmeasurableError("the pelvis mask is too short to fit an ilium and a roof")
     counts = counts[is_filled]
-    weights = np.sqrt(np.minimum(counts / np.median(counts), 1))
+    weights = np.sqrt(fading * np.minimum(counts / np.median(counts), 1))
     # Where a speck touches the ribbon, its voxels lie further out than the ribbon's own.
     strays = np.bincount(cell, np.abs(distance[near]) > thickness, len(is_filled))[is_filled]
     weights[strays > 0.1 * counts] *= 0.2

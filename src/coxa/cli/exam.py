@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -60,12 +61,13 @@ def exam(
         raise InputError("give either a study table, or scans with --right and --left.")
     exams = {out: _Exam("Hip exam", age_days, given)} if given else dict(_exams(study, out))  # type: ignore[arg-type]
     measurer, turn, refusals = load_measurer(models, "hip"), Axes(axes), Refusals()
+    read = lru_cache(1)(read_scan)  # a stack has a row for each of its frames
     for page, (title, days, sources) in track(exams.items(), "Writing pages"):
         with refusals.noted():
             hips, age = {}, Age(age_days if days is None else days, mature_days)
             for side in dict.fromkeys(source.side for source in sources):
                 scans = (
-                    read_scan(own.path, options.spacing_of(spacing) or own.spacing_mm)
+                    read(own.path, options.spacing_of(spacing) or own.spacing_mm)
                     .permuted(turn)
                     .only(own.frame)
                     for own in sources

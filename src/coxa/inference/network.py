@@ -8,6 +8,7 @@ import numpy as np
 
 from coxa.anatomy.head import Sphere
 from coxa.core.arrays import Array, Box, Floats, Mask
+from coxa.core.structures import FEMORAL_HEAD
 from coxa.inference.canvas import Canvas
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard
 from coxa.inference.inputs import network_input
@@ -43,7 +44,8 @@ class Network:
     def segment(self, image: Array, grid: Floats) -> Segmentation:
         """A 2D network goes through a volume slice by slice."""
         found = self.segment_part(image, grid, None)
-        if self.card.looks_closer and image.ndim == 2 and (window := found.around_hip()):
+        can_look = self.card.looks_closer and image.ndim == 2 and FEMORAL_HEAD in self.card.learnt
+        if can_look and (window := found.around_hip()):
             return self.segment_part(image, grid, window)
         return found
 

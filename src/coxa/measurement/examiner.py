@@ -14,10 +14,11 @@ from coxa.measurement.plausibility import implausibility
 from coxa.measurement.standard_plane import checklist_share, plane_criteria, skipped_checks
 
 _CLEARLY_UNMET = 0.5
+_SURE_HEAD = 0.85
 _USUAL_CAUSES = "check that the view is coronal, and that --axes is right"
 _TRANSVERSE = (
-    "transverse view, or another that is not coronal: a femoral head shows, but no ilium with a "
-    "bony roof beside it; turn the probe along the body"
+    "transverse view, or another that is not Graf's: something like a femoral head shows, but no "
+    "ilium with a bony roof beside it; turn the probe along the body"
 )
 
 
@@ -63,9 +64,9 @@ class Examiner:
 
         objection = implausibility(found, is_calibrated)
         if found.bone is None or found.head is None:
-            is_transverse = is_frame and seen[FEMORAL_HEAD].certainty(FEMORAL_HEAD) > 0.85
             objection = f"{found.reasons[0]}; {_USUAL_CAUSES}"
-            objection = _TRANSVERSE if is_transverse and found.head is not None else objection
+            if is_frame and found.head and seen[FEMORAL_HEAD].certainty(FEMORAL_HEAD) > _SURE_HEAD:
+                objection = _TRANSVERSE
         criteria, share, skipped = judge(found, masks, grid), 1.0, []
         if is_frame:
             criteria += plane_criteria(found, seen[PELVIS])

@@ -40,12 +40,11 @@ def plane_criteria(found: Findings, seen: Segmentation) -> Iterator[Criterion]:
         grade(bone.roof_length / head.radius, 1.9, 1.5),
         "no lower limb: the roof's echo runs on into the socket's floor; lower the gain",
     )
-    if PELVIS in seen.probabilities:
-        yield Criterion(
-            "faint_bone",
-            grade(seen.certainty(PELVIS), 0.55, 0.75),
-            "the ilium and the roof are indistinct; turn the probe until they echo sharply",
-        )
+    yield Criterion(
+        "faint_bone",
+        grade(seen.certainty(PELVIS), 0.55, 0.75),
+        "the ilium and the roof are indistinct; turn the probe until they echo sharply",
+    )
     if LABRUM in seen.probabilities:
         yield Criterion(
             "no_labrum",
