@@ -86,16 +86,10 @@ def _set_up(folder: Path, bundle: Bundle, root: Path, study: str, overrides: str
         for text in (bundle.params, bundle.graph)
     )
     _apply_overrides(params, overrides)
-    if study or not params["simulations"]:
-        # A workspace that was made for a real study has extra cohorts only by choice.
-        is_real = not Path(params["study"]["table"]).is_relative_to(layout.SIMULATED)
-        use_study(
-            params,
-            graph,
-            folder,
-            root / (study or params["study"]["table"]),
-            with_simulated=is_real,
-        )
+    # A workspace that was made for a real study has extra cohorts only by choice, and keeps them.
+    is_real = set(params["simulations"]) <= set(params["study"].get("extra", []))
+    if study or is_real:
+        use_study(params, graph, folder, root / (study or params["study"]["table"]), is_real)
     shutil.rmtree(folder, ignore_errors=True)  # a set-up that was killed; no stage has run in it
     write_workspace(folder, params, graph)
     (folder / ".dvc" / "config.local").write_text("[cache]\n    dir = ../../../cache\n")
