@@ -14,13 +14,17 @@ DEFAULT_THRESHOLD = 0.3
 # The thesis's two test subsets, by the labels that each counts as inadequate.
 SUBSETS = {"without_maybe": ["no"], "maybe_as_no": ["maybe", "no"]}
 
+_MOST_ADEQUATE_DECLINED = 0.04
 _LEAST_OF_EACH_CLASS = 5
 # The criteria need no training and give reasons, so a network must clearly beat them.
 _MARGIN_OVER_CRITERIA = 0.02
 
 
 def youden_threshold(is_adequate: Mask, scores: Floats) -> float:
-    """Return the cut with the greatest sensitivity plus specificity, midway between two scores."""
+    """Return the cut with the greatest sensitivity plus specificity, midway between two scores.
+
+    It is lowered, if need be, until it declines no more than 4% of the adequate scans.
+    """
     levels = np.unique(scores)
     if len(levels) < 2 or min(is_adequate.sum(), (~is_adequate).sum()) < _LEAST_OF_EACH_CLASS:
         return DEFAULT_THRESHOLD
@@ -29,7 +33,8 @@ def youden_threshold(is_adequate: Mask, scores: Floats) -> float:
         np.searchsorted(np.sort(scores[group]), cuts) / group.sum()
         for group in (~is_adequate, is_adequate)
     ]
-    return float(cuts[np.argmax(rejected[0] - rejected[1])])
+    is_allowed = rejected[1] <= rejected[1][0] + _MOST_ADEQUATE_DECLINED
+    return float(cuts[np.argmax((rejected[0] - rejected[1])[is_allowed])])
 
 
 def assess_adequacy(
