@@ -5,6 +5,7 @@ import pytest
 from coxa.evaluation.adequacy import assess_adequacy
 from coxa.evaluation.clinical import against_truth, exam_pairs
 from coxa.evaluation.comparisons import summarise
+from coxa.settings.workflow import Measuring
 
 
 def test_an_exam_is_the_mean_of_its_measured_sweeps_and_a_hip_needs_two():
@@ -47,8 +48,8 @@ def test_test_scans_guide_neither_the_choice_nor_the_threshold():
         }
     )
 
-    found = assess_adequacy(
-        sweeps, {"net": pd.DataFrame({"score": np.where(is_test, wrong, right)})}, "best"
+    found, _ = assess_adequacy(
+        sweeps, {"net": pd.DataFrame({"score": np.where(is_test, wrong, right)})}, Measuring()
     )
 
     assert found["chosen"] == "net"

@@ -56,14 +56,9 @@ def angle_deg(first: Floats, second: Floats) -> float:
     return math.degrees(math.acos(np.clip(first @ second / lengths, -1, 1)))
 
 
-def beta_deg(bone: Bone, labrum: Floats) -> float:
-    """Return the angle from the baseline to the line from the bony rim through the labrum.
-
-    Args:
-        labrum: Its points. In 3D, those near the central section count.
-    """
+def labrum_centre(bone: Bone, labrum: Floats) -> Floats:
+    """Return the centre of the labrum's points; in 3D, of those near the central section, in it."""
     if labrum.shape[1] == 3:
         off_centre = np.abs((labrum - bone.corner) @ bone.axes[2])
         labrum = labrum[off_centre <= np.quantile(off_centre, 0.2)]
-    cartilage_roof = bone.in_section(labrum.mean(axis=0)) - bone.in_section(bone.bony_rim)
-    return angle_deg(np.array([1.0, 0.0]), cartilage_roof)
+    return bone.at(*bone.in_section(labrum.mean(axis=0)))

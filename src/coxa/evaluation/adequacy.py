@@ -23,7 +23,8 @@ _MARGIN_OVER_CRITERIA = 0.02
 def youden_threshold(is_adequate: Mask, scores: Floats) -> float:
     """Return the cut with the greatest sensitivity plus specificity, midway between two scores.
 
-    It is lowered, if need be, until it declines no more than 4% of the adequate scans.
+    It is lowered, if need be, until it declines no more than 4% of the adequate scans that have
+    a score.
     """
     levels = np.unique(scores)
     if len(levels) < 2 or min(is_adequate.sum(), (~is_adequate).sum()) < _LEAST_OF_EACH_CLASS:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from coxa.evaluation.regions import BOX, precisions
+from coxa.evaluation.regions import precisions
 from coxa.metrics.significance import anova_p, contrasts, mean_ci95
 
 _NOT_METRICS = ["comparison", "status", "reasons"]
@@ -18,7 +18,7 @@ def summarise(rows: pd.DataFrame) -> dict[str, Any]:
         "failures": int(rows["status"].isin(["missed", "invented"]).sum()),
         "metrics": {},
     }
-    if rows["comparison"].iloc[0].endswith(BOX):
+    if "box_score" in rows and rows["iou"].notna().any():
         summary["precisions"] = precisions(rows)
     for metric, column in _metrics(rows).items():
         values = column.dropna()

@@ -14,8 +14,6 @@ from coxa.inference.regions import detections
 from coxa.inference.segmentation import Segmentation
 from coxa.metrics.detection import IOU_THRESHOLDS, average_precision, iou
 
-BOX = " box"  # after a region's name, in a comparison's
-
 
 def box_rows(seen: Segmentation, case: Case) -> Iterator[dict[str, Any]]:
     """Yield a row for each region of the case's own leg that either has."""
@@ -24,7 +22,7 @@ def box_rows(seen: Segmentation, case: Case) -> Iterator[dict[str, Any]]:
         if (name := f"{case.side}_{region}_box") not in case.masks:
             continue
         true, box = bounding_box(case.masks[name]), found.get(name)
-        row = {"comparison": region + BOX, "box_score": box and box.score, "iou": 0.0}
+        row = {"comparison": f"{region} box", "box_score": box and box.score, "iou": 0.0}
         if true and box:
             window = window_of(box.corners, case.image.shape, case.grid)
             yield row | {"status": "ok", "iou": iou(_corners(true), _corners(window))}

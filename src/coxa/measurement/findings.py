@@ -9,7 +9,7 @@ import numpy as np
 from coxa.anatomy.bone import Bone, fit_bone
 from coxa.anatomy.graf import Age, graf_type
 from coxa.anatomy.head import Sphere, fit_head
-from coxa.anatomy.hip import beta_deg, coverage_percent, is_decentred, orient
+from coxa.anatomy.hip import angle_deg, coverage_percent, is_decentred, labrum_centre, orient
 from coxa.anatomy.islands import largest_component
 from coxa.anatomy.plane import StandardPlane
 from coxa.anatomy.thesis import measure_by_thesis
@@ -93,9 +93,9 @@ def find(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findin
         found.reasons.append(NO_SPACING)
     with found.attempt("beta"):
         labrum = points_of(largest_component(structure(masks, LABRUM))) @ grid.T
-        found.values["beta_deg"] = beta_deg(bone, labrum)
-        if len(grid) == 2:
-            found.lines += ((bone.bony_rim, 1.5 * labrum.mean(axis=0) - 0.5 * bone.bony_rim),)
+        cartilage_roof = labrum_centre(bone, labrum) - bone.bony_rim
+        found.values["beta_deg"] = angle_deg(bone.axes[0], cartilage_roof)
+        found.lines += ((bone.bony_rim, bone.bony_rim + 1.5 * cartilage_roof),)
     if len(grid) == 3 and found.head is not None:
         _add_standard_plane(found, StandardPlane(bone, found.head), masks, grid)
     return found

@@ -26,6 +26,8 @@ _LIMITS = {"alpha_deg": 180.0, "beta_deg": 180.0, "fhc_percent": 100.0, "ocr_mm"
 def hardness_of(found: Findings, seen: dict[str, Segmentation]) -> dict[str, float]:
     """Return, for each measure, a number that grows with its likely error.
 
+    Model cards store multiples of it, so a change to it needs a new format of card.
+
     Args:
         seen: What found each structure.
     """

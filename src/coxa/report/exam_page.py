@@ -38,7 +38,7 @@ def _side(hip: ExaminedHip, card: MeasurerCard) -> dict[str, Any]:
     summary, best = hip.summary, hip.best
     plane = best.result.plane_slice
     overlay = draw_panel(best.image, best.grid, best.masks, "", best.sketch, plane=plane)
-    figures = [Figure("The scan that scored best, with its lines", overlay, is_photo=True)]
+    figures = [Figure("The scan that scored best", overlay, is_photo=True)]
     if best.sketch.surface is not None and best.sketch.head is not None:
         surfaces = draw_surfaces(best.sketch.surface, best.sketch.head)
         figures.append(Figure("The fitted bone and femoral head, from two sides", surfaces))
