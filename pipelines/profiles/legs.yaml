@@ -24,12 +24,12 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 2600
+    least_steps: 3000
     batch_size: 6
     learning_rate: 0.005
     weight_decay: 0.05
     augmentation:
-      {zoom: 0.2, stretch: 0.1, shift: 10, rotation_deg: 5, flip: [], gamma: [0.5, 1.8], gain: 0.2}
+      {zoom: 0.4, stretch: 0.1, shift: 12, rotation_deg: 6, flip: [], gamma: [0.5, 1.8], gain: 0.2}
   segmenter:
     task: segment
     sees: regions

@@ -3,11 +3,13 @@
 from types import SimpleNamespace
 
 import numpy as np
+import phantoms
 import pytest
 
 from coxa.inference.canvas import Canvas
 from coxa.inference.segmentation import Segmentation
 from coxa.measurement import examiner
+from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
 from coxa.simulate.infant import simulate_infant
 
@@ -59,6 +61,18 @@ def test_standard_planes_pass_on_either_side_and_give_beta(sweeps, examine):
     assert {np.sign(one.found.bone.axes[0, 0]) for one in seen} == {-1, 1}
     truths = [sweep.row["true_beta_deg"] for sweep in standard]
     assert [one.found.values["beta_deg"] for one in seen] == pytest.approx(truths, abs=2)
+
+
+def test_an_echo_beyond_the_lower_limb_is_not_joined_to_the_roof():
+    phantom = phantoms.hip(62, spacing=(0.1, 0.1))
+    y, x = np.indices(phantom.pelvis.shape) / 10
+    drawn = phantom.pelvis | (np.hypot((x - 26) / 2, y - 25) < 0.8)
+    canvas = Canvas(drawn.shape, phantom.grid, (256, 192))
+
+    seen = Segmentation(canvas, {"pelvis": canvas.shrink(drawn[None])}, {}, drawn.shape)
+
+    assert find(seen.masks, phantom.grid, True).values["alpha_deg"] == pytest.approx(62, abs=0.5)
+    assert not seen.masks["pelvis"][250, 260]
 
 
 def test_a_check_that_was_never_learnt_is_skipped_and_said_to_be(sweeps, examine):

@@ -35,7 +35,9 @@ class Segmentation:
         if name == PELVIS and name not in self.probabilities:
             return self.mask(FLAT_ILIUM) | self.mask(BONY_ROOF)
         found = self.probabilities[name] * (0.5 / self.cutoffs.get(name, 0.5))
-        if name == FEMORAL_HEAD:  # there is only one
+        # There is one head. In a frame, bone apart from the roof is the socket's floor: joined to
+        # the roof, it would flatten alpha.
+        if name == FEMORAL_HEAD or (name == PELVIS and len(self.shape) == 2):
             found = np.stack([largest_blob(sample) for sample in found])
         if self.window is None:
             return self.canvas.enlarge(found).reshape(self.shape)

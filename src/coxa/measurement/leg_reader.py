@@ -10,7 +10,7 @@ import numpy as np
 from coxa.anatomy.graf import Age
 from coxa.anatomy.leg_landmarks import Skeleton, find_skeleton
 from coxa.anatomy.leg_regions import contour, usual_lateral, window_of
-from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.arrays import Array, Box, Floats, Mask, bounding_box
 from coxa.core.scan import Scan
 from coxa.core.structures import BONES_BY_REGION, SIDES
 from coxa.inference.card import MeasurerCard
@@ -28,6 +28,8 @@ _JOINTS = ("hip", "knee", "ankle")
 _LEAST_SCORE = 0.6
 _LEAST_CERTAINTY = 0.85
 _LEAST_SIDE = 16  # pixels
+_STRIDE = 8
+_NEAR = 0.02  # of the picture's height
 _BORDER = 0.04  # of a joint's region: its outline there is the window's doing, or is unsure
 # Far beyond any deformity that the networks have seen.
 _POSSIBLE = {
@@ -65,19 +67,19 @@ class LegFinder:
         self._segmenter = Network(folder / segmenters["bones"])
 
     def __call__(self, image: Array, grid: Floats) -> Legs:
-        boxes, legs = detections(self._detector.segment(image, grid)), Legs()
+        seen = self._detector.segment_part(image, grid, _without_borders(image))
+        boxes, legs, extent = detections(seen), Legs(), grid @ image.shape[::-1]
         for side in SIDES:
             parts = self._segment(image, grid, side, boxes)
-            if {"femur", "tibia"}.isdisjoint(parts) or set(_JOINTS).isdisjoint(parts):
+            outlines = _outlines(parts)
+            if not _hangs_together(parts, outlines, extent):
                 continue
-            found = find_skeleton(_outlines(parts), usual_lateral(side), grid @ image.shape[::-1])
+            found = find_skeleton(outlines, usual_lateral(side), extent)
             for joint in set(_JOINTS) - set(parts):
                 found.lose(joint, f"the {joint} is missing, cut off or unlike any in training")
             values = leg_values(found, side, is_calibrated=False)[0]
-            is_possible = all(
-                low < values.get(name, high - 1) < high for name, (low, high) in _POSSIBLE.items()
-            )
-            if is_possible and values.keys() & _POSSIBLE.keys():
+            angles = [(values[name], *_POSSIBLE[name]) for name in values.keys() & _POSSIBLE.keys()]
+            if angles and all(low < value < high for value, low, high in angles):
                 legs.skeletons[side], legs.parts[side] = found, parts
         return legs
 
@@ -111,6 +113,32 @@ class LegReader:
         masks = legs.masks(upright.array.shape[1:]) if keep_masks else {}
         stored = {name: axes.to_stored(mask[None]) for name, mask in masks.items()}
         return read_skeletons(upright, legs.skeletons, stored, NOT_A_LEG)
+
+
+def _without_borders(image: Array) -> Box | None:
+    """Return the part of a picture inside any plain border, which would shrink the legs."""
+    box = bounding_box(image[::_STRIDE, ::_STRIDE] != image[0, 0], margin=2)
+    return box and tuple(
+        slice(part.start * _STRIDE, min(part.stop * _STRIDE, length))
+        for part, length in zip(box, image.shape, strict=True)
+    )
+
+
+def _hangs_together(
+    parts: Mapping[str, Segmentation], outlines: Mapping[str, Floats], extent: Floats
+) -> bool:
+    """Whether regions make a leg: two joints in order, or one whose bones leave the picture.
+
+    A lone joint in the midst of a picture is more likely something else, or a leg upside down.
+    """
+    tops = [_inner(parts[joint])[0].start for joint in _JOINTS if joint in parts]
+    bones = [outlines.get(bone, np.empty((0, 2))) for bone in ("femur", "tibia") if bone in parts]
+    if not (tops and bones and all(map(len, bones))):
+        return False
+    are_cut = (
+        min(own[:, 1].min(), extent[1] - own[:, 1].max()) < _NEAR * extent[1] for own in bones
+    )
+    return tops == sorted(tops) and (len(tops) > 1 or all(are_cut))
 
 
 def _outlines(parts: Mapping[str, Segmentation]) -> dict[str, Floats]:
