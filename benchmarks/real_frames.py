@@ -100,7 +100,7 @@ def left_out(data: Path, scratch: Path) -> Iterator[dict]:
         )
         changes = {"baselines": [], "methods": {"unet2d": {"tuning": {"trials": 0}}}}
         folder = workspace(scratch / str(number), "frames", changes, table)
-        command("repro", "adequacy", folder=folder, module="dvc")
+        command("repro", folder=folder, module="dvc")
         yield from frames(data, folder / "models", infants)
 
 
