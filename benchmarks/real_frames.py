@@ -92,7 +92,7 @@ def no_hips(data: Path, models: Path) -> None:
 def left_out(data: Path, scratch: Path) -> Iterator[dict]:
     study = pd.read_csv(data / "study.csv", dtype=str)
     for column in ("scan", "labels"):
-        study[column] = [str(data.resolve() / path) for path in study[column]]
+        study[column] = f"{data.resolve()}/" + study[column]
     for number, infants in enumerate(LEFT_OUT):
         table = scratch / f"{number}.csv"
         study.assign(split=np.where(study["patient_id"].isin(infants), "test", "train")).to_csv(

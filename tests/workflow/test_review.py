@@ -46,7 +46,7 @@ def test_declining_every_scan_does_not_win(trained, tmp_path):
     card.write_text(json.dumps(json.loads(card.read_text()) | {"adequacy_threshold": 1}))
 
     assert (
-        standing(coxa.Measurer(card.parent), Prepared(trained / "data/prepared")).alpha_error_deg
+        standing(coxa.Measurer(card.parent), Prepared(trained / "data/prepared")).error_deg
         == 5
     )
 
