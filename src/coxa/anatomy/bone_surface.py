@@ -9,12 +9,11 @@ twist. A frame is the case w = 0.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import least_squares
-from scipy.spatial.transform import Rotation
 
+from coxa.anatomy.descent import descend
 from coxa.core.arrays import Floats
 
-_NUDGE = 1e-7
+_TURNS = ((1, 0), (2, 1), (0, 2))  # the two axes that each turn mixes
 # How strongly each term along the rim is held to 0: cup, quartic cup, convexity, twist, flare.
 _STIFFNESS = np.array([0.0, 0.01, 0.0, 0.01, 0.01])
 
@@ -32,12 +31,12 @@ class BoneSurface:
 
     def frame(self, terms: Floats) -> tuple[Floats, Floats]:
         """Return the corner and the axes, of one set of terms or of each of a stack."""
-        if len(self.origin) == 3:
-            turn = Rotation.from_rotvec(terms[..., [5, 6, 4]]).as_matrix()
-        else:
-            cos, sin = np.cos(terms[..., 4]), np.sin(terms[..., 4])
-            turn = np.stack([cos, -sin, sin, cos], axis=-1).reshape(*cos.shape, 2, 2)
-        axes = turn @ self.axes
+        dims = len(self.origin)
+        spin = np.zeros((*terms.shape[:-1], dims, dims))
+        for term, (row, column) in enumerate(_TURNS if dims == 3 else _TURNS[:1], 4):
+            spin[..., row, column] = terms[..., term] / 2
+        spin -= spin.mT
+        axes = np.linalg.solve(np.eye(dims) - spin, np.eye(dims) + spin) @ self.axes  # by Cayley
         return self.origin + (terms[..., 2:4, None] * axes[..., :2, :]).sum(axis=-2), axes
 
     def project(self, terms: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
@@ -88,15 +87,6 @@ class BoneSurface:
             distances = weights * self.project(trial, points)[0]
             return np.concatenate([distances, stiffness * trial[..., 7:]], axis=-1)
 
-        def jacobian(trial: Floats) -> Floats:
-            """By differences, all in one call: on so few points, the calls are the cost."""
-            found = residuals(trial + _NUDGE * np.eye(len(trial) + 1, len(trial)))
-            return (found[:-1] - found[-1]).T / _NUDGE
-
-        lower, upper = np.full(len(terms), -np.inf), np.full(len(terms), np.inf)
-        lower[:2], upper[:2] = (0.02, 0.0), (2.4, 4.0)
-        start = np.clip(terms, lower, upper)
-        return least_squares(
-            residuals, start, jacobian, bounds=(lower, upper), loss="soft_l1", f_scale=scale,
-            ftol=1e-4, xtol=1e-4, max_nfev=30,
-        ).x  # fmt: skip
+        bounds = np.outer([-np.inf, np.inf], np.ones(len(terms)))
+        bounds[:, :2] = (0.02, 0.0), (2.4, 4.0)  # alpha and the radius
+        return descend(residuals, terms, bounds, scale)
