@@ -5,6 +5,7 @@ import psutil
 import pytest
 import torch
 from files import write_image
+from tiny import SEGMENTER, squares
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torchvision.models import squeezenet1_1
 
@@ -17,41 +18,16 @@ from coxa.inference.network import Network
 from coxa.nets import parse_architecture
 from coxa.nets.losses import LOSSES
 from coxa.nets.patches import InPatches
-from coxa.settings.method import Augmentation, Method
+from coxa.settings.method import Augmentation
 from coxa.settings.workflow import Hardware
 from coxa.training.augment import _grid, move_spheres, warp
 from coxa.training.export import export
 from coxa.training.fit import fit
-from coxa.training.launching import choose_launch, skip_empty_padding
 from coxa.training.plan import Plan
 from coxa.training.thin_volumes import guard_thin_volumes
 from coxa.training.tuning import tune
 
 CPU = Hardware(accelerator="cpu", checkpoint_seconds=0)
-SEGMENTER = Method(
-    task="segment",
-    structures=["pelvis", "femoral_head"],
-    network={"name": "unet", "features": [8] * 5, "patch": 2},
-    size=[64, 32],
-    reads="prepared",
-    loss="dice_bce",
-    epochs=6,
-    batch_size=4,
-    learning_rate=0.03,
-    augmentation={"shift": 2, "elastic": 1},
-)
-
-
-def squares(count=24, known=(True, True)):
-    """Pictures of a bright square, which is both structures' mask."""
-    pictures = np.zeros((count, 3, 32, 64), np.uint8)
-    for picture, (y, x) in zip(
-        pictures, np.random.default_rng(0).integers(20, size=(count, 2)), strict=True
-    ):
-        picture[:, y : y + 12, 2 * x : 2 * x + 12] = 255
-    return Samples(
-        pictures, np.zeros((count, 2), np.float32), np.tile(known, (count, 1)), np.arange(count) % 4
-    )
 
 
 def weights_of(learner):
@@ -119,40 +95,6 @@ def test_the_fast_losses_have_the_values_and_gradients_of_the_plain_ones(name):
 
     torch.testing.assert_close(*losses)
     torch.testing.assert_close(*(torch.autograd.grad(loss, logits, weights)[0] for loss in losses))
-
-
-@pytest.mark.parametrize("size", [(64, 64), (44, 72)])
-def test_skipping_empty_padding_changes_no_output(size):
-    plain, image = SEGMENTER.network.build(2, 1, 2).eval(), torch.rand(1, 1, *size)
-    skip_empty_padding(fast := copy.deepcopy(plain))
-
-    assert torch.equal(fast(image), plain(image))
-
-
-def test_a_gpu_gets_a_graph_and_for_a_long_training_the_compiler(monkeypatch):
-    monkeypatch.setattr("coxa.training.launching.find_spec", bool)
-    monkeypatch.setattr("shutil.which", bool)
-    cuda, cpu = torch.device("cuda"), torch.device("cpu")
-    cases = [(cuda, 1, 1e8), (cuda, 1, 1e11), (cuda, 2, 1e11), (cpu, 1, 1e11)]
-
-    assert [choose_launch("auto", *case) for case in cases] == [
-        "graph",
-        "compiled",
-        "plain",
-        "plain",
-    ]
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-@pytest.mark.parametrize("launch", ["graph", "compiled"])
-def test_each_launch_trains_as_the_plain_one_does(launch):
-    fast, plain = (
-        fit(SEGMENTER, squares(), Hardware(precision="32-true", launch=own), 0, held_out=0).history
-        for own in (launch, "plain")
-    )
-
-    assert fast[0]["loss"] == pytest.approx(plain[0]["loss"], rel=0.02)
-    assert fast[-1]["validation_error"] == pytest.approx(plain[-1]["validation_error"], abs=0.05)
 
 
 def test_samples_larger_than_the_memory_train(tmp_path):

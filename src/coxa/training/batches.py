@@ -1,5 +1,6 @@
 """Samples held on the training device, and the batches drawn from them."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
@@ -25,13 +26,7 @@ class Batches:
     def __init__(self, samples: Samples, method: Method, device: torch.device) -> None:
         self._method, self._device = method, device
         self._samples = samples
-        self._on_device: Tensor | None = None
-        if device.type == "cuda" and (
-            samples.pictures.nbytes < _DEVICE_SHARE * torch.cuda.mem_get_info(device)[0]
-        ):
-            self._on_device = torch.empty(samples.pictures.shape, dtype=torch.uint8, device=device)
-            for number, picture in enumerate(samples.pictures):  # the host need not hold them all
-                self._on_device[number] = torch.tensor(picture)
+        self._on_device = _held_on(device, samples)
 
     def take(self, indices: Tensor, augment: bool) -> Batch:
         """What is small is worked out on the host, so that nothing here waits for the device."""
@@ -60,3 +55,17 @@ class Batches:
 
     def _moved(self, tensor: Tensor) -> Tensor:
         return tensor.to(self._device, non_blocking=True)
+
+
+@lru_cache(1)  # a search's trials and folds share one copy
+def _held_on(device: torch.device, samples: Samples) -> Tensor | None:
+    pictures = samples.pictures
+    if (
+        device.type != "cuda"
+        or pictures.nbytes > _DEVICE_SHARE * torch.cuda.mem_get_info(device)[0]
+    ):
+        return None
+    held = torch.empty(pictures.shape, dtype=torch.uint8, device=device)
+    for number, picture in enumerate(pictures):  # the host need not hold them all
+        held[number] = torch.tensor(picture)
+    return held

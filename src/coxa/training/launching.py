@@ -1,8 +1,10 @@
 """Launching a network's kernels with less work between them. The results stay the same."""
 
+import gc
 import shutil
 from collections.abc import Callable
 from importlib.util import find_spec
+from types import MethodType
 from typing import Any
 
 import torch
@@ -30,6 +32,7 @@ def launcher(network: nn.Module, launch: Launch, example: Tensor) -> Forward:
         return torch.compile(network, mode="reduce-overhead", dynamic=False)
     if launch == "plain":
         return network
+    gc.collect()  # an earlier training's graph, if it were freed during the capture, would spoil it
     before = [buffer.clone() for buffer in network.buffers()]
     dtype, is_mixed = torch.get_autocast_dtype("cuda"), torch.is_autocast_enabled("cuda")
     with torch.autocast("cuda", dtype, is_mixed, cache_enabled=False):
@@ -42,12 +45,20 @@ def launcher(network: nn.Module, launch: Launch, example: Tensor) -> Forward:
     return graphed
 
 
-def skip_empty_padding(network: nn.Module) -> None:
-    """Stop MONAI's U-Net from padding by nothing, which copies its maps and spoils their layout."""
+def straighten_joins(network: nn.Module) -> None:
+    """Give MONAI's U-Net plainer joins of its levels, in place, with the same values.
 
-    def decide(level: Any, maps: tuple[Tensor, Tensor]) -> None:
-        level.is_pad = any(int(length) % 2 for length in maps[1].shape[2:])
-
+    Its own pad even by nothing, which copies the maps and spoils their layout, and make a call
+    that splits a compiled network into a dozen pieces.
+    """
     for module in network.modules():
         if type(module).__name__ == "UpCat":
-            module.register_forward_pre_hook(decide)
+            module.forward = MethodType(_join, module)
+
+
+def _join(level: Any, coarse: Tensor, fine: Tensor) -> Tensor:
+    grown = level.upsample(coarse)
+    padding = [side for length in fine.shape[:1:-1] for side in (0, int(length) % 2)]
+    if any(padding):
+        grown = nn.functional.pad(grown, padding, "replicate")
+    return level.convs(torch.cat([fine, grown], dim=1))

@@ -18,7 +18,7 @@ from coxa.nets.standardised import Standardised
 from coxa.settings.workflow import Launch
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
-from coxa.training.launching import Forward, choose_launch, launcher, skip_empty_padding
+from coxa.training.launching import Forward, choose_launch, launcher, straighten_joins
 from coxa.training.plan import Plan
 from coxa.training.thin_volumes import guard_thin_volumes
 
@@ -51,7 +51,7 @@ class Learner(lightning.LightningModule):
         self._losses: list[Tensor] = []
         torch.manual_seed(seed)
         self.network = method.network.build(method.dims, len(method.channels), method.outputs)
-        skip_empty_padding(guard_thin_volumes(self.network))
+        straighten_joins(guard_thin_volumes(self.network))
         if samples.encoder is not None:
             weights = torch.load(samples.encoder, weights_only=True)
             self.network.get_submodule("pyramid").load_state_dict(weights)
@@ -61,6 +61,9 @@ class Learner(lightning.LightningModule):
 
     def setup(self, stage: str) -> None:
         self.batches = Batches(self.samples, self.method, self.trainer.strategy.root_device)
+
+    def teardown(self, stage: str) -> None:
+        self._forward.clear()  # a graph holds a whole step's memory
 
     def train_dataloader(self) -> DataLoader:
         """Return this process's batches of indices; the last is filled up from the first."""

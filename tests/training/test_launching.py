@@ -1,0 +1,89 @@
+"""The GPU's fast paths. All but the CUDA graph itself are also tried without one."""
+
+import copy
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from tiny import SEGMENTER, squares
+from torch._dynamo.testing import CompileCounter
+
+from coxa.cohort.samples import Samples
+from coxa.nets.losses import LOSSES
+from coxa.settings.files import check_settings
+from coxa.settings.workflow import Hardware
+from coxa.training.batches import Batches
+from coxa.training.fit import fit
+from coxa.training.launching import choose_launch, straighten_joins
+from coxa.training.learner import Learner
+from coxa.training.plan import Plan
+from coxa.workspace import profile_params
+
+
+@pytest.fixture(params=["unet3d", "resnet_sphere", "densenet_adequacy"])
+def learner(request):
+    method = check_settings(profile_params("demo"), "demo").methods[request.param]
+    pictures = np.zeros((2, 1 + len(method.structures), *method.size[::-1]), np.uint8)
+    values = np.ones((2, method.outputs), np.float32)
+    samples = Samples(pictures, values, values > 0, np.zeros(2))
+    return Learner(Plan(method, 1, 1), samples, np.zeros(2, bool), seed=0, validations=1)
+
+
+@pytest.mark.parametrize("size", [(64, 64), (44, 72), (36, 40, 44)])
+def test_the_plainer_joins_change_no_output(size):
+    plain, image = SEGMENTER.network.build(len(size), 1, 2).eval(), torch.rand(1, 1, *size)
+    straighten_joins(fast := copy.deepcopy(plain))
+
+    assert torch.equal(fast(image), plain(image))
+
+
+def test_a_step_never_reads_a_value_back_from_the_device(learner):
+    """Tensors on `meta` have no values, and mix with the host's no better than a GPU's do."""
+    device, method = torch.device("meta"), learner.method
+    batch = Batches(learner.samples, method, device).take(torch.arange(2), augment=True)
+    network = learner.network.to(device)
+
+    (LOSSES[method.loss](network(batch.inputs), batch.targets) * batch.known).sum().backward()
+
+    assert {weights.grad.device for weights in network.parameters()} == {device}
+
+
+def test_a_network_compiles_once_and_in_one_piece(learner):
+    torch.compiler.reset()
+    compiled = torch.compile(learner.network, backend=(counter := CompileCounter()), dynamic=False)
+
+    for _ in range(2):
+        compiled(torch.rand(2, 1, *learner.method.size[::-1]))
+
+    assert counter.frame_count == 1
+
+
+def test_a_gpu_gets_a_graph_and_for_a_long_training_the_compiler(monkeypatch):
+    monkeypatch.setattr("coxa.training.launching.find_spec", bool)
+    monkeypatch.setattr("shutil.which", bool)
+    cuda, cpu = torch.device("cuda"), torch.device("cpu")
+    cases = [(cuda, 1, 1e8), (cuda, 1, 1e11), (cuda, 2, 1e11), (cpu, 1, 1e11)]
+
+    assert [choose_launch("auto", *case) for case in cases] == [
+        "graph",
+        "compiled",
+        "plain",
+        "plain",
+    ]
+
+
+@pytest.mark.parametrize("launch", ["graph", "compiled"])
+def test_each_launch_trains_as_the_plain_one_does(launch):
+    if launch == "graph" and not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    if launch == "compiled" and not shutil.which("g++"):
+        pytest.skip("there is no compiler")
+
+    fast, plain = (
+        fit(SEGMENTER, squares(), Hardware(precision="32-true", launch=own), 0, held_out=0).history
+        for own in (launch, "plain")
+    )
+
+    assert fast[0]["loss"] == pytest.approx(plain[0]["loss"], rel=0.02)
+    assert fast[-1]["validation_error"] == pytest.approx(plain[-1]["validation_error"], abs=0.05)
