@@ -6,7 +6,7 @@ from coxa import layout
 from coxa.cohort.check import check_study
 from coxa.cohort.split import assign_folds
 from coxa.io.files import digest, write_json
-from coxa.io.study import files_of, refuse_problems
+from coxa.io.study import files_of, is_simulated, refuse_problems
 from coxa.lineage import fingerprint
 from coxa.settings.workflow import Settings
 from coxa.tracking import Run
@@ -27,9 +27,7 @@ def run(settings: Settings, log: Run) -> None:
         "data": digest(table, *files, *extra, *(path.parent / "scans" for path in extra)),
         "split": fingerprint(folds),
         "test_set": digest(*files_of(study[is_test], table)),
-        "is_simulated": bool(
-            {"true_alpha_deg", "true_hka_deg"} & set(study)
-        ),  # real scans have none
+        "is_simulated": is_simulated(study),
     }
     write_json(layout.CHECKED, versions)
     log.log_metrics({"rows": len(study), "patients": len(folds)})

@@ -125,6 +125,11 @@ def files_of(study: pd.DataFrame, table: Path) -> list[Path]:
     return [file for name in sorted(names) for file in with_companions(table.parent / name)]
 
 
+def is_simulated(study: pd.DataFrame) -> bool:
+    """Whether the simulator wrote it. `true_` columns do not tell: they may hold a reader's."""
+    return "fault" in study and bool(study["patient_id"].str.fullmatch(r"S\d+-\d{3,}").all())
+
+
 def _leaks(study: pd.DataFrame) -> list[Problem]:
     """Find patients who could be on both sides of a split."""
     problems = []

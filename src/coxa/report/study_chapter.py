@@ -23,7 +23,7 @@ def study_chapter(outcome: Outcome) -> Chapter:
         + (
             "the simulator's truth."
             if outcome.lineage["is_simulated"]
-            else "what their labels measure."
+            else "the study table's true values or, without them, what their labels measure."
         )
     )
     chapter = Chapter("Measurements", text)
