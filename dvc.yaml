@@ -226,7 +226,8 @@ stages:
       - results/scores
       - results/trials
       - ${code}/components/compare.py
-      - ${code}/anatomy
+      - ${code}/anatomy/head.py
+      - ${code}/anatomy/islands.py
       - ${code}/cohort/case.py
       - ${code}/core
       - ${code}/evaluation

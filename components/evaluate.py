@@ -9,7 +9,7 @@ from PIL.Image import Image
 from coxa import layout
 from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared, load_masks
-from coxa.cohort.targets import MIRRORED, sights
+from coxa.cohort.targets import sights
 from coxa.evaluation import scoring
 from coxa.evaluation.comparisons import summarise
 from coxa.evaluation.sweeps import references
@@ -36,10 +36,8 @@ def run(settings: Settings, log: Run, name: str) -> None:
 
     def score(case_name: str, row: Any, case: Case) -> tuple[list[scoring.Row], list[Image]]:
         rows: list[scoring.Row] = []
-        panels, truth = [], references(row, case)
+        panels, truth = [], partial(references, row, case)
         for region, sight in sights(case, predictor.sees, predictor.structures):
-            if region == MIRRORED:  # it only trains
-                continue
             prediction = predictor.predict(sight)
             rows += scoring.score_case(predictor, prediction, sight, region, truth)
             if case_name in shown:

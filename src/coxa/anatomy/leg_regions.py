@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from coxa.anatomy.islands import largest_component
 from coxa.anatomy.leg_landmarks import Skeleton
-from coxa.core.arrays import Box, Floats, Mask, bounding_box
+from coxa.core.arrays import Floats, Mask, bounding_box
 from coxa.core.structures import FEMORAL_HEAD, LEG_BONES
 
 _LONG_BONE_MARGIN = 0.03  # of its length
@@ -60,9 +60,3 @@ def regions_of(outlines: Mapping[str, Floats], found: Skeleton) -> dict[str, Flo
     if "ankle_centre" in at:
         regions["ankle"] = at["ankle_centre"] + corners * 1.4 * found.talus_width
     return regions
-
-
-def window_of(corners: Floats, shape: tuple[int, ...], grid: Floats) -> Box:
-    """Return the rows and columns between two corners, as far as the picture has them."""
-    edges = (np.linalg.solve(grid, corners.T)[::-1] + 0.5).round().astype(int)
-    return tuple(slice(*edge) for edge in edges.clip(0, np.array(shape)[:, None]).tolist())

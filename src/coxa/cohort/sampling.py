@@ -13,7 +13,7 @@ import pandas as pd
 from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.samples import Samples
-from coxa.cohort.targets import sights
+from coxa.cohort.targets import training_sights
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.structures import FEMORAL_HEAD, PELVIS
 from coxa.errors import InputError
@@ -82,7 +82,7 @@ def _samples(
 ) -> list[tuple[Array, Floats, Mask, int]]:
     rng, is_dense = np.random.default_rng([seed, *name.encode()]), method.task == "segment"
     samples = []
-    for _, case in sights(whole, method.sees, method.structures):
+    for case in training_sights(whole, method.sees, method.structures):
         canvas = Canvas(case.image.shape, case.grid, method.size)
         inputs = network_input(canvas, method.channels, case.image, predicted(name, case))
         for sample, target, known in _targets(method, canvas, case, row, rng):

@@ -7,15 +7,13 @@ import numpy as np
 
 from coxa.anatomy.head import Sphere
 from coxa.anatomy.hu import split_at_rim
-from coxa.anatomy.leg_regions import bones_of, regions_of, window_of
+from coxa.anatomy.leg_regions import bones_of, regions_of
 from coxa.cohort.case import Case
 from coxa.core import structures as names
-from coxa.core.arrays import Floats, Mask, points_of
+from coxa.core.arrays import Floats, Mask, points_of, window_of
 from coxa.inference.card import Sight
 from coxa.measurement.findings import find
 from coxa.measurement.legs import labelled_skeleton
-
-MIRRORED = "mirrored"
 
 _SPOT_RADIUS = 0.015  # of the image's longer side
 _AROUND_THE_RIM = (names.FLAT_ILIUM, names.BONY_ROOF, *names.SPOTS)
@@ -24,8 +22,7 @@ _AROUND_THE_RIM = (names.FLAT_ILIUM, names.BONY_ROOF, *names.SPOTS)
 def sights(case: Case, sees: Sight, structures: Sequence[str]) -> Iterator[tuple[str, Case]]:
     """Yield the whole case, or each region of its leg by name, with every mask that is settled.
 
-    A right leg's regions are mirrored, so that the segmenter meets only left ones. The detector
-    must tell the two apart, so it is shown each radiograph and also its mirror image.
+    A right leg's regions are mirrored, so that the segmenter meets only left ones.
     """
     if sees == "regions":
         case = _mirrored(case) if case.side == "right" else case
@@ -36,12 +33,19 @@ def sights(case: Case, sees: Sight, structures: Sequence[str]) -> Iterator[tuple
             masks = {bone: bones[bone][window] for bone in own}
             yield region, replace(case, image=case.image[window], masks=masks)
     elif set(structures) & set(names.BOXES):
-        boxed = replace(case, masks=_boxes(case))
-        yield from (("", boxed), (MIRRORED, _mirrored(boxed)))
+        yield "", replace(case, masks=_boxes(case))
     elif set(structures) & set(_AROUND_THE_RIM) and names.PELVIS in case.masks:
         yield "", replace(case, masks=case.masks | _around_the_rim(case))
     else:
         yield "", case
+
+
+def training_sights(case: Case, sees: Sight, structures: Sequence[str]) -> Iterator[Case]:
+    """The detector must tell left from right, so it also learns each radiograph's mirror image."""
+    for _, sight in sights(case, sees, structures):
+        yield sight
+        if set(structures) & set(names.BOXES):
+            yield _mirrored(sight)
 
 
 def true_regions(case: Case, side: str) -> dict[str, Floats]:

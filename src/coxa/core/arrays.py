@@ -25,6 +25,12 @@ def bounding_box(mask: Mask, margin: int = 0) -> Box | None:
     return tuple(box)
 
 
+def window_of(corners: Floats, shape: tuple[int, ...], grid: Floats) -> Box:
+    """Return the rows and columns between two corners, as far as the picture has them."""
+    edges = (np.linalg.solve(grid, corners.T)[::-1] + 0.5).round().astype(int)
+    return tuple(slice(*edge) for edge in edges.clip(0, np.array(shape)[:, None]).tolist())
+
+
 def dilated(mask: Mask, reach: tuple[int, ...]) -> Mask:
     """Grow a mask by so many voxels along each axis. Shifts are ten times as fast as a filter."""
     for axis, steps in enumerate(reach):

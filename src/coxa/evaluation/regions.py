@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coxa.anatomy.leg_regions import window_of
 from coxa.cohort.case import Case
-from coxa.core.arrays import Box, Floats, bounding_box
+from coxa.core.arrays import Box, Floats, bounding_box, window_of
 from coxa.core.structures import BONES_BY_REGION
 from coxa.inference.regions import detections
 from coxa.inference.segmentation import Segmentation

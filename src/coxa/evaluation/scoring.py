@@ -92,19 +92,19 @@ def scored_cases(index: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def score_case(
-    predictor: Predictor, prediction: Prediction, case: Case, region: str, truth: Row
+    predictor: Predictor, prediction: Prediction, case: Case, region: str, truth: Callable[[], Row]
 ) -> Iterator[Row]:
     """Yield a row for each comparison that a case's references allow.
 
     Args:
         region: The region of a leg that the case shows, or nothing.
-        truth: Its reference measures.
+        truth: Gives its reference measures, which may take measuring its labels.
     """
     if prediction.seen and set(predictor.structures) & set(BOXES):
         yield from box_rows(prediction.seen, case)
         return
     if prediction.seen and case.image.ndim == 2 and PELVIS in prediction.masks:
-        yield from angle_rows(prediction.seen, case.grid, truth)
+        yield from angle_rows(prediction.seen, case.grid, truth())
 
     def row(comparison: str, reference: Mask, predicted: Mask, spacing: list[float] | None) -> Row:
         return {"comparison": comparison, **asdict(score(reference, predicted, spacing))}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from coxa.anatomy.islands import largest_component
-from coxa.core.arrays import Box, Floats, Mask
+from coxa.core.arrays import Box, Floats, Mask, window_of
 from coxa.core.structures import BONY_ROOF, FEMORAL_HEAD, FLAT_ILIUM, PELVIS, SPOTS
 from coxa.inference.canvas import Canvas
 
@@ -77,11 +77,9 @@ class Segmentation:
         centre = head.mean(axis=0) - [0.3 * radius, 0]
         if PELVIS in self.probabilities and (bone := self.probabilities[PELVIS][0] > 0.5).any():
             centre[1] += 0.7 * radius * np.sign(np.nonzero(bone)[1].mean() - centre[1])
-        corners = np.linalg.solve(
-            self.canvas.grid, self.locate(centre + np.outer([-1, 1], reach)).T
-        )[::-1]
-        edges = corners.round().astype(int).clip(0, np.array(self.shape)[:, None])
-        return tuple(slice(*edge) for edge in edges.tolist()) if np.all(np.diff(edges)) else None
+        corners = self.locate(centre + np.outer([-1, 1], reach))
+        window = window_of(corners, self.shape, self.canvas.grid)
+        return window if all(part.start < part.stop for part in window) else None
 
     def certainty(self, name: str) -> float:
         """Return the mean probability of what may be a structure: near 1 if it is drawn crisply."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from coxa.anatomy.graf import Age
 from coxa.anatomy.leg_landmarks import Skeleton, find_skeleton
-from coxa.anatomy.leg_regions import contour, usual_lateral, window_of
-from coxa.core.arrays import Array, Box, Floats, Mask, bounding_box
+from coxa.anatomy.leg_regions import contour, usual_lateral
+from coxa.core.arrays import Array, Box, Floats, Mask, bounding_box, window_of
 from coxa.core.scan import Scan
 from coxa.core.structures import BONES_BY_REGION, SIDES
 from coxa.inference.card import MeasurerCard
