@@ -35,7 +35,7 @@ def test_the_plainer_joins_change_no_output(size):
     plain, image = SEGMENTER.network.build(len(size), 1, 2).eval(), torch.rand(1, 1, *size)
     straighten_joins(fast := copy.deepcopy(plain))
 
-    assert torch.equal(fast(image), plain(image))
+    torch.testing.assert_close(fast(image), plain(image))
 
 
 def test_a_step_never_reads_a_value_back_from_the_device(learner):

@@ -66,11 +66,9 @@ def retone(channels: list[Tensor], limits: Augmentation) -> None:
 def _grid(theta: Tensor, size: list[int]) -> Tensor:
     """Return what `affine_grid` does, as a sum of one line for each axis: several times faster."""
     count, dims, _ = theta.shape
-    grid = theta[..., -1].reshape(count, *[1] * dims, dims)
+    grid = theta[..., -1].reshape(count, dims, *[1] * dims)
     for axis, length in enumerate(size):
         line = (2 * torch.arange(length, device=theta.device) + 1) / length - 1
         shape = [length if other == axis else 1 for other in range(dims)]
-        grid = grid + (line[:, None] * theta[:, None, :, dims - 1 - axis]).reshape(
-            count, *shape, dims
-        )
-    return grid
+        grid = grid + (theta[..., dims - 1 - axis, None] * line).reshape(count, dims, *shape)
+    return grid.movedim(1, -1)

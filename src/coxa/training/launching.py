@@ -57,7 +57,10 @@ def straighten_joins(network: nn.Module) -> None:
 
 
 def _join(level: Any, coarse: Tensor, fine: Tensor) -> Tensor:
-    grown = level.upsample(coarse)
+    up, dims = level.upsample.deconv, coarse.ndim - 2
+    grown = getattr(nn.functional, f"conv_transpose{dims}d")(coarse, up.weight, stride=2)
+    # Added apart, because oneDNN is slow to find its gradient.
+    grown += up.bias.to(grown.dtype).reshape(-1, *[1] * dims)
     padding = [side for length in fine.shape[:1:-1] for side in (0, int(length) % 2)]
     if any(padding):
         grown = nn.functional.pad(grown, padding, "replicate")

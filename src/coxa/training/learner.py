@@ -63,7 +63,11 @@ class Learner(lightning.LightningModule):
         self.batches = Batches(self.samples, self.method, self.trainer.strategy.root_device)
 
     def teardown(self, stage: str) -> None:
-        self._forward.clear()  # a graph holds a whole step's memory
+        """Free what is large: Lightning's cycles keep a search's finished trials for long."""
+        self._forward.clear()
+        self.zero_grad()
+        for optimizer in self.trainer.optimizers:
+            optimizer.state.clear()
 
     def train_dataloader(self) -> DataLoader:
         """Return this process's batches of indices; the last is filled up from the first."""
