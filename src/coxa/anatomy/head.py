@@ -12,6 +12,7 @@ from coxa.errors import UnmeasurableError
 
 MIN_PIXELS = 30
 
+_FLAT = 0.02  # the edge's least spread over its greatest
 _MAX_ROUGHNESS = 0.15  # of the radius
 _BROAD_SLICE = 0.4  # of the largest slice's area
 _FILL_RANGE = (0.25, 1.5)  # the mask's volume over the sphere's
@@ -41,24 +42,41 @@ class Sphere:
         return inside
 
 
-def sphere_through(points: Floats, weights: Floats | None = None) -> Sphere:
+def sphere_through(points: Floats) -> Sphere:
     """Return the least-squares sphere through points.
 
     Raises:
         UnmeasurableError: The points are too few, or lie in one plane.
     """
-    dims = points.shape[1]
-    if len(points) <= dims:
-        raise UnmeasurableError(f"the femoral head needs at least {dims + 1} points on its edge")
-    middle = points.mean(axis=0)
-    offsets = points - middle
-    spreads = np.linalg.svd(offsets, compute_uv=False)
-    if spreads[-1] <= 0.02 * spreads[0]:
-        raise UnmeasurableError("the femoral head's edge is flat, so no sphere fits it")
-    scale = np.ones(len(points)) if weights is None else np.sqrt(weights)
-    design = np.column_stack([2 * offsets, np.ones(len(points))]) * scale[:, None]
-    *centre, constant = np.linalg.lstsq(design, (offsets**2).sum(axis=1) * scale)[0]
-    return Sphere(middle + centre, math.sqrt(constant + np.dot(centre, centre)))
+    return Edge(points).sphere()
+
+
+class Edge:
+    """Points as the linear equations of a sphere, made once for however many weightings."""
+
+    def __init__(self, points: Floats) -> None:
+        dims = points.shape[1]
+        if len(points) <= dims:
+            raise UnmeasurableError(
+                f"the femoral head needs at least {dims + 1} points on its edge"
+            )
+        self._columns = np.array(points.T, float, order="C")
+        self._middle = self._columns.mean(axis=1)
+        offsets = self._columns - self._middle[:, None]
+        variances = np.linalg.eigvalsh(offsets @ offsets.T)
+        if variances[0] <= _FLAT**2 * variances[-1]:
+            raise UnmeasurableError("the femoral head's edge is flat, so no sphere fits it")
+        self._equations = np.vstack([2 * offsets, np.ones(len(points)), (offsets**2).sum(axis=0)])
+
+    def sphere(self, weights: Floats | float = 1.0) -> Sphere:
+        sums = (self._equations[:-1] * weights) @ self._equations.T
+        *centre, constant = np.linalg.lstsq(sums[:, :-1], sums[:, -1])[0]
+        return Sphere(self._middle + centre, math.sqrt(constant + np.dot(centre, centre)))
+
+    def misses(self, sphere: Sphere) -> Floats:
+        """Return each point's distance from a sphere's surface."""
+        distances = np.linalg.norm(self._columns - sphere.centre[:, None], axis=0)
+        return np.abs(distances - sphere.radius)
 
 
 def fit_head(mask: Mask, grid: Floats) -> Sphere:
@@ -71,13 +89,13 @@ def fit_head(mask: Mask, grid: Floats) -> Sphere:
     pixels = np.count_nonzero(mask)
     if pixels < MIN_PIXELS:
         raise UnmeasurableError(f"the femoral head mask has only {pixels} pixels")
-    edge = _outer_faces(mask) @ grid.T
-    sphere = sphere_through(edge)
+    edge = Edge(_outer_faces(mask) @ grid.T)
+    sphere = edge.sphere()
     least_scale = 0.3 * np.linalg.norm(grid, axis=0).mean()
     for _ in range(12):
-        misses = np.linalg.norm(edge - sphere.centre, axis=1) - sphere.radius
-        scale = max(1.5 * np.median(np.abs(misses)), least_scale, 0.01 * sphere.radius)
-        sphere = sphere_through(edge, 1 / (1 + (misses / (2 * scale)) ** 4))
+        misses = edge.misses(sphere)
+        scale = max(1.5 * np.median(misses), least_scale, 0.01 * sphere.radius)
+        sphere = edge.sphere(1 / (1 + np.square(misses / (2 * scale)) ** 2))
 
     fill = pixels * abs(np.linalg.det(grid)) / sphere.volume
     if scale > _MAX_ROUGHNESS * sphere.radius or not _FILL_RANGE[0] < fill < _FILL_RANGE[1]:

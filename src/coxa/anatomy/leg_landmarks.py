@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from coxa.anatomy.head import Sphere, sphere_through
+from coxa.anatomy.head import Edge, Sphere
 from coxa.core.arrays import Floats
 from coxa.errors import UnmeasurableError
 
@@ -144,11 +144,11 @@ class _Finder:
         return self._whole("ankle", np.array([medial, lateral, centre]) @ axes)
 
     def head(self) -> list[Floats]:
-        edge = self._outline("femoral_head", "hip")
-        head = sphere_through(edge)
+        edge = Edge(self._outline("femoral_head", "hip"))
+        head = edge.sphere()
         for _ in range(5):  # where the label crosses the neck, it need not be round
-            misses = np.abs(np.linalg.norm(edge - head.centre, axis=1) / head.radius - 1)
-            head = sphere_through(edge, 1 / (1 + (misses / 0.04) ** 4))
+            misses = edge.misses(head) / head.radius
+            head = edge.sphere(1 / (1 + (misses / 0.04) ** 4))
         if np.median(misses) > 0.06:
             raise UnmeasurableError("the femoral head is not round")
         self._whole("hip", head.centre + head.radius * np.array([[-1, -1], [1, 1]]), margin=0)
