@@ -22,6 +22,7 @@ if __name__ == "__main__":
         parser.add_argument(
             f"--{profile}", type=Path, metavar="DIR", help="its models; by default briefly trained"
         )
+    parser.add_argument("--patients", type=int, default=20, help="in scaling's smaller cohort")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")

@@ -1,7 +1,8 @@
 """Every stage, command and Python call, on a cohort and on one ten times as large."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,68 +11,97 @@ import pandas as pd
 import coxa
 from benchmarks.timing import Cost, call, command, workspace
 from coxa.pipelines.graph import read_stages
+from coxa.workspace import profile_params
 
-PATIENTS = 9
+Work = tuple[str, Callable[[], Cost]]
+
+DATA = Path("data/simulated/infants")
 
 
 def run(scratch: Path, options: Namespace) -> None:
-    usual, large = (dict(_costs(scratch / str(size), size * PATIENTS)) for size in (1, 10))
-    print(
-        f"{'the smoke profile':<32}{PATIENTS:>3} patients{'ten times':>14}{'growth':>9}   peak MB"
-    )
-    for label, cost in usual.items():
-        times = f"{cost.seconds:12.2f} s{large[label].seconds:12.2f} s"
-        peaks = f"{cost.peak_mb:.0f}, {large[label].peak_mb:.0f}" if cost.peak_mb else ""
-        print(f"{label:<30}{times}{large[label].seconds / cost.seconds:8.1f}x   {peaks}")
+    """The cohorts take turns, and share one model: a weaker one would decline more, and sooner."""
+    sizes = options.patients, 10 * options.patients
+    folders = [_workspace(scratch / str(patients), patients) for patients in sizes]
+    models = folders[1] / "models"
+
+    def compare(works: Callable[[Path, int], Iterator[Work]]) -> list[list[Cost]]:
+        rows = []
+        for (label, usual), (_, large) in zip(*map(works, folders, sizes), strict=True):
+            rows.append([usual(), large()])
+            _print_row(label, *rows[-1])
+        return rows
+
+    print(f"{'patients':<32}{sizes[0]:>10}{sizes[1]:>12}{'growth':>11}   peak MB")
+    stages = np.array(compare(_stages))
+    _print_row("all stages", *map(Cost, stages[..., 0].sum(axis=0), stages[..., 1].max(axis=0)))
+    compare(partial(_commands, models))
+    compare(partial(_calls, models))
 
 
-def _costs(folder: Path, patients: int) -> Iterator[tuple[str, Cost]]:
-    changes = {
-        "simulations": {"infants": {"patients": patients}},
-        "methods": {"unet3d": {"epochs": 12}},
-    }
-    yield "coxa init", command("init", folder / "unused")
-    folder, stages = workspace(folder / "workspace", "smoke", changes), []
+def _workspace(folder: Path, patients: int) -> Path:
+    """Return the smoke profile, with the demo's network for drafts."""
+    methods = {"unet3d": {"epochs": 12}, "unet2d": profile_params("demo")["methods"]["unet2d"]}
+    changes = {"simulations": {"infants": {"patients": patients}}, "methods": methods}
+    return workspace(folder, "smoke", changes)
+
+
+def _print_row(label: str, usual: Cost, large: Cost) -> None:
+    times = f"{usual.seconds:10.3f} s{large.seconds:10.3f} s{large.seconds / usual.seconds:8.1f}x"
+    peaks = f"{usual.peak_mb:.0f}, {large.peak_mb:.0f}" if usual.peak_mb else ""
+    print(f"{label:<32}{times}   {peaks}", flush=True)
+
+
+def _stages(folder: Path, patients: int) -> Iterator[Work]:
     for stage in read_stages(folder):
-        stages.append(command("repro", "-s", stage.address, folder=folder, module="dvc"))
-        yield f"stage {stage.address}", stages[-1]
-    yield "all stages", Cost(sum(cost.seconds for cost in stages), max(c.peak_mb for c in stages))
-
-    data, rng = Path("data/simulated/infants"), np.random.default_rng(0)
-    ratings = pd.DataFrame(
-        [(n, rater, n + rng.random()) for n in range(100 * patients) for rater in "ab"]
-    )
-    ratings.to_csv(folder / "ratings.csv", header=["hip", "rater", "alpha"], index=False)
-    for arguments in (
-        ("simulate", "frames", "--kind", "frames", "--patients", patients // 3),
-        ("simulate", "legs", "--kind", "legs", "--patients", patients // 3),
-        ("check", data / "study.csv"),
-        ("measure", data / "scans"),
-        ("measure", "--out", "measured", data / "scans"),
-        ("measure", "--labels", data / "labels", data / "scans"),
-        ("legs", "--labels", "legs/labels", "legs/scans"),
-        ("exam", data / "study.csv", "--out", "exams"),
-        ("score", data / "labels", data / "labels"),
-        ("agreement", "ratings.csv", "--subject", "hip", "--rater", "rater", "--value", "alpha"),
-        ("compile", "--to", "argo", "--out", "argo.yaml"),
-    ):
-        shown = [word for word in arguments[:2] if isinstance(word, str) and "." not in word]
-        yield f"coxa {' '.join(shown)}", command(*arguments, folder=folder)
-    yield from _calls(folder / data, folder / "models")
+        repro = partial(command, "repro", "-s", stage.address, folder=folder, module="dvc")
+        yield f"stage {stage.address}", repro
 
 
-def _calls(data: Path, models: Path) -> Iterator[tuple[str, Cost]]:
-    study, measurer = coxa.read_study(data / "study.csv"), coxa.Measurer(models)
+def _commands(models: Path, folder: Path, patients: int) -> Iterator[Work]:
+    rng = np.random.default_rng(0)
+    ratings = [(n, rater, n + rng.random()) for n in range(100 * patients) for rater in "ab"]
+    pd.DataFrame(ratings, columns=["hip", "rater", "alpha"]).to_csv(folder / "a.csv", index=False)
+    command("stage", "register", folder=folder)  # a second run, to compare with
+    study, scans, labels = DATA / "study.csv", DATA / "scans", DATA / "labels"
+    for label, arguments in {
+        "init": ("unused", "--study", study),
+        "simulate --kind frames": ("frames", "--patients", patients // 4),
+        "simulate --kind legs": ("legs", "--patients", patients // 4),
+        "check": (study,),
+        "measure": (scans, "--models", models),
+        "measure --out": ("measured", scans, "--models", models),
+        "measure --labels": (labels, scans),
+        "legs --labels": ("legs/labels", "legs/scans"),
+        "exam": (study, "--out", "exams", "--models", models),
+        "draft": (scans, "--out", "drafts", "--network", models / "unet2d"),
+        "score": (labels, labels),
+        "agreement": ("a.csv", "--subject", "hip", "--rater", "rater", "--value", "alpha"),
+        "compile --to argo": ("--out", "argo.yaml"),
+        "compare": (),
+    }.items():
+        yield f"coxa {label}", partial(command, *label.split(), *arguments, folder=folder)
+
+
+def _calls(models: Path, folder: Path, patients: int) -> Iterator[Work]:
+    data, measurer = folder / DATA, coxa.Measurer(models)
+    study = coxa.read_study(data / "study.csv")
     scans = [coxa.read_scan(data / path) for path in study["scan"]]
     pairs = [(scan, data / path) for scan, path in zip(scans, study["labels"], strict=True)]
     labelled = [(scan, coxa.read_labels(path, scan)) for scan, path in pairs]
-    works = {
+    for name, work in {
         "read_study": lambda: coxa.read_study(data / "study.csv"),
-        "read_scan": lambda: [coxa.read_scan(scan.name) for scan in scans],
-        "read_labels": lambda: [coxa.read_labels(path, scan) for scan, path in pairs],
+        "read_scan": lambda: [coxa.read_scan(scan.name).kind for scan in scans],
+        "read_labels": lambda: [len(coxa.read_labels(path, scan)) for scan, path in pairs],
         "measure": lambda: [coxa.measure(*pair) for pair in labelled],
         "Measurer": lambda: list(map(measurer, scans)),
         "score": lambda: [coxa.score(own["pelvis"], own["labrum"], 0.7) for _, own in labelled],
-    }
-    for name, work in works.items():
-        yield f"coxa.{name}", call(work)
+    }.items():
+        yield f"coxa.{name}", partial(_steadily, work)
+
+
+def _steadily(work: Callable[[], object]) -> Cost:
+    """Return the median of as many runs as fill five seconds."""
+    seconds: list[float] = []
+    while sum(seconds) < 5:
+        seconds.append(call(work).seconds)
+    return Cost(float(np.median(seconds)))
