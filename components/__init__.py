@@ -21,4 +21,9 @@ def run_stage(stage: str, arguments: list[str]) -> None:
     # Lightning starts this same command again for each further device.
     is_first_process = all(os.environ.get(rank, "0") == "0" for rank in ("LOCAL_RANK", "NODE_RANK"))
     with Tracker(settings, is_first_process).pipeline.child(" ".join([stage, *arguments])) as log:
-        import_module(f"{__name__}.{stage}").run(settings, log, *arguments)
+        try:
+            import_module(f"{__name__}.{stage}").run(settings, log, *arguments)
+        except FileNotFoundError as error:
+            raise InputError(
+                f"{error.filename}: is missing. Run `dvc repro`, which runs earlier stages first."
+            ) from None

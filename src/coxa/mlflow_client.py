@@ -23,10 +23,15 @@ _ENVIRONMENT = {
 }
 
 
-def connect(uri: str | None = None) -> Any:
-    """Return a client of a server, of MLFLOW_TRACKING_URI, or of the workspace's own store."""
+def quieten() -> None:
+    """MLflow reads some of these as it is imported, and importing MONAI imports it."""
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+
+
+def connect(uri: str | None = None) -> Any:
+    """Return a client of a server, of MLFLOW_TRACKING_URI, or of the workspace's own store."""
+    quieten()
     import mlflow
 
     mlflow.set_tracking_uri(

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from coxa import layout
 from coxa.lineage import code_hash, fingerprint, lineage
-from coxa.mlflow_client import connect
+from coxa.mlflow_client import connect, quieten
 from coxa.progress import console
 from coxa.settings.workflow import Settings
 
@@ -35,6 +35,7 @@ class Tracker:
 
     def __init__(self, settings: Settings, is_active: bool = True) -> None:
         self._settings, self._is_active = settings, is_active
+        quieten()
 
     @cached_property
     def pipeline(self) -> "Run":

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -65,3 +66,18 @@ def test_help_imports_no_numeric_library():
 
     assert "typer" in imported
     assert not imported & {"numpy", "scipy", "pandas", "torch"}
+
+
+def test_a_stage_turns_mlflows_telemetry_off_before_it_loads_anything(
+    tmp_path, monkeypatch, coxa_command
+):
+    """MONAI imports MLflow, long before some stages first log."""
+    create_workspace(tmp_path, "smoke")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_DISABLE_TELEMETRY")
+
+    done = coxa_command("stage", "tune", "unet3d", 0)
+
+    assert os.environ["MLFLOW_DISABLE_TELEMETRY"] == "true"
+    assert done.status == 2
+    assert "pictures.npy: is missing. Run `dvc repro`" in done.err

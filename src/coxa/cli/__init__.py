@@ -1,5 +1,7 @@
 """The `coxa` command. Numeric libraries are imported inside commands, so that help is instant."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -49,6 +51,7 @@ for _command in (
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last sweep of the libraries' objects takes up to a second
     warnings.showwarning = lambda message, *_, **__: complain(message, "Warning")
     try:
         app(prog_name="coxa")
