@@ -52,7 +52,7 @@ def run(scratch: Path, options: Namespace) -> None:
             command("repro", "adequacy", folder=folder, module="dvc")
             models[profile] = folder / "models"
     volume(scratch, models["demo"])
-    cine(models["frames"])
+    cine(scratch, models["frames"])
     radiograph(scratch, models["legs"])
     side_by_side("The command's own start", {"coxa --help": lambda: command("--help")})
 
@@ -108,16 +108,21 @@ def surfaces(name: str, reference: np.ndarray, scan: coxa.Scan) -> None:
     side_by_side(f"The {name} in that volume, with the same values", works, rounds=5)
 
 
-def cine(models: Path) -> None:
+def cine(scratch: Path, models: Path) -> None:
     """Its frames are of different hips, so that nothing can be carried from one to the next."""
     cohort, frames = Cohort(kind="frames", **_SOUND), []
     for sweep in (one for n in range(FRAMES // 8) for one in simulate_infant(cohort, 1, n)):
         picture = Image.fromarray(sweep.scan.array[0])
-        frames.append(np.asarray(ImageOps.pad(picture, FRAME, Image.Resampling.BILINEAR)))
-    scan, measurer = coxa.Scan(np.array(frames), "frames"), coxa.Measurer(models)
+        frames.append(ImageOps.pad(picture, FRAME, Image.Resampling.BILINEAR))
+    frames[0].save(path := scratch / "cine.tif", save_all=True, append_images=frames[1:])
+    scan, measurer = coxa.read_scan(path), coxa.Measurer(models)
     measured = sum(result.status == "ok" for result in measurer(scan))
     title = f"A cine of {FRAMES} frames of {FRAME}, {measured} of them measured: frames"
-    side_by_side(title, {"coxa.Measurer": lambda: call(lambda: measurer(scan))}, items=FRAMES)
+    works = {
+        "coxa measure, from a cold start": lambda: command("measure", path, "--models", models),
+        "coxa.Measurer, loaded": lambda: call(lambda: measurer(scan)),
+    }
+    side_by_side(title, works, items=FRAMES)
 
 
 def radiograph(scratch: Path, models: Path) -> None:
