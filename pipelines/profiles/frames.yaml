@@ -1,7 +1,7 @@
 # 2D stills and cines. On simulated frames alone it learns to measure real ones.
 study: {kind: frames, extra: [more_infants]}
-simulations:
-  infants: {kind: frames, patients: 400, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.2}
+simulations:  # so many infants leave 200 to calibrate the intervals on
+  infants: {kind: frames, patients: 1100, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.2}
   more_infants:
     {kind: frames, patients: 2200, first_patient: 10001, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.25}
 methods:

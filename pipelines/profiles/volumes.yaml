@@ -1,7 +1,7 @@
 # 3D sweeps of a wide range of anatomy, probes and fields of view: the start for real volumes.
 study: {extra: [more_infants]}
 simulations:
-  infants: {variety: wide, patients: 440, exams: 1, sweeps: 1}
+  infants: {variety: wide, patients: 720, exams: 1, sweeps: 1}
   more_infants: {variety: wide, patients: 350, first_patient: 10001, exams: 1, sweeps: 1}
 split: {test_share: 0.1}
 methods:
