@@ -39,8 +39,9 @@ USER 1000
 WORKDIR /home/coxa
 CMD ["coxa", "--help"]
 
-# PyTorch's wheels carry the CUDA libraries; the node brings the driver.
+# PyTorch's wheels carry the CUDA libraries; the node brings the driver. torch.compile needs g++.
 FROM libraries AS cuda
+RUN apt-get update && apt-get install --yes --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-deps --requirement /opt/requirements.txt
 COPY --from=wheel /wheel /opt/wheel
 RUN pip install --no-deps /opt/wheel/*.whl

@@ -9,7 +9,7 @@ work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
 buildah() { command buildah --root "$work/store" --runroot "$work/run" --storage-driver vfs "$@"; }
 
 [ -d .tools/debian ] || {
-    debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates bookworm "$work/debian"
+    debootstrap --variant=minbase --include=python3,python3-dev,python3-venv,ca-certificates bookworm "$work/debian"
     mkdir -p .tools && mv "$work/debian" .tools/debian
 }
 base=$(buildah from scratch)
@@ -27,3 +27,5 @@ buildah run --isolation chroot "$container" -- sh -ec '
     coxa init /tmp/workspace --profile smoke && cd /tmp/workspace
     coxa compile --to kfp --out pipeline.yaml
     python -c "import coxa.training.fit"'
+[ "$target" != cuda ] || buildah run --isolation chroot "$container" -- \
+    python -c "from coxa.training.launching import can_compile; assert can_compile()"

@@ -1,7 +1,6 @@
 """The GPU's fast paths. All but the CUDA graph itself are also tried without one."""
 
 import copy
-import shutil
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from coxa.settings.files import check_settings
 from coxa.settings.workflow import Hardware
 from coxa.training.batches import Batches
 from coxa.training.fit import fit
-from coxa.training.launching import choose_launch, straighten_joins
+from coxa.training.launching import can_compile, choose_launch, straighten_joins
 from coxa.training.learner import Learner
 from coxa.training.plan import Plan
 from coxa.workspace import profile_params
@@ -60,8 +59,7 @@ def test_a_network_compiles_once_and_in_one_piece(learner):
 
 
 def test_a_gpu_gets_a_graph_and_for_a_long_training_the_compiler(monkeypatch):
-    monkeypatch.setattr("coxa.training.launching.find_spec", bool)
-    monkeypatch.setattr("shutil.which", bool)
+    monkeypatch.setattr("coxa.training.launching.can_compile", lambda: True)
     cuda, cpu = torch.device("cuda"), torch.device("cpu")
     cases = [(cuda, 1, 1e8), (cuda, 1, 1e11), (cuda, 2, 1e11), (cpu, 1, 1e11)]
 
@@ -71,13 +69,15 @@ def test_a_gpu_gets_a_graph_and_for_a_long_training_the_compiler(monkeypatch):
         "plain",
         "plain",
     ]
+    monkeypatch.setattr("coxa.training.launching.can_compile", lambda: False)
+    assert choose_launch("auto", cuda, 1, 1e11) == "graph"
 
 
 @pytest.mark.parametrize("launch", ["graph", "compiled"])
 def test_each_launch_trains_as_the_plain_one_does(launch):
     if launch == "graph" and not torch.cuda.is_available():
         pytest.skip("there is no GPU")
-    if launch == "compiled" and not shutil.which("g++"):
+    if launch == "compiled" and not can_compile():
         pytest.skip("there is no compiler")
 
     fast, plain = (

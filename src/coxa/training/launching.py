@@ -2,8 +2,10 @@
 
 import gc
 import shutil
+import sysconfig
 from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 from types import MethodType
 from typing import Any
 
@@ -17,12 +19,17 @@ Forward = Callable[[Tensor], Tensor]
 _VOXELS_TO_COMPILE = 2e10  # in all steps together; compiling takes a minute, and saves a third
 
 
+def can_compile() -> bool:
+    """Triton builds its launchers as Python extensions, which takes a compiler and the headers."""
+    has_headers = Path(sysconfig.get_path("include"), "Python.h").exists()
+    return bool(has_headers and find_spec("triton") and shutil.which("g++"))
+
+
 def choose_launch(wanted: Launch, device: torch.device, processes: int, voxels: float) -> Launch:
     """Return what `auto` means here. Graphs do not mix with gradients shared among processes."""
     if wanted == "auto":
-        can_compile = find_spec("triton") and shutil.which("cc")
         is_long = device.type == "cuda" and processes == 1 and voxels > _VOXELS_TO_COMPILE
-        wanted = "compiled" if is_long and can_compile else "graph"
+        wanted = "compiled" if is_long and can_compile() else "graph"
     return "plain" if wanted == "graph" and (device.type != "cuda" or processes > 1) else wanted
 
 
