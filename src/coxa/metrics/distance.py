@@ -36,7 +36,7 @@ def directed_distances(
 
     def from_side(own: int) -> Floats:
         distances, is_apart = np.zeros(len(points[own])), ~edges[1 - own][edges[own]]
-        tree = KDTree(points[1 - own], balanced_tree=False, compact_nodes=False)
+        tree = KDTree(points[1 - own], leafsize=24, balanced_tree=False)
         distances[is_apart] = tree.query(points[own][is_apart])[0]
         return distances
 
