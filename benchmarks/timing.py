@@ -46,18 +46,23 @@ def command(*arguments: object, folder: Path | None = None, module: str = "coxa"
 def side_by_side(
     title: str, works: Mapping[str, Callable[[], Cost]], rounds: int = 3, items: int = 0
 ) -> dict[str, float]:
-    """Run the works in turn, so that all see the same machine, and print each against the first.
+    """Run the works in turn, so that all see the same machine, and print their costs."""
+    costs = [{label: work() for label, work in works.items()} for _ in range(rounds)]
+    return print_costs(title, costs, items)
+
+
+def print_costs(
+    title: str, costs: Sequence[Mapping[str, Cost]], items: int = 0
+) -> dict[str, float]:
+    """Print each work against the first, and return each one's median seconds.
 
     Args:
+        costs: Of every work, for each round.
         items: How many each does, to print a rate.
-
-    Returns:
-        Each one's median seconds.
     """
-    print(f"\n{title}", flush=True)
-    costs = [{label: work() for label, work in works.items()} for _ in range(rounds)]
-    first, medians = next(iter(works)), {}
-    for label in works:
+    print(f"\n{title}")
+    first, medians = next(iter(costs[0])), {}
+    for label in costs[0]:
         seconds = [own[label].seconds for own in costs]
         medians[label] = statistics.median(seconds)
         line = f"  {label:<34}{_spread(seconds, ' s'):<28}"

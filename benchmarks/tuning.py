@@ -3,9 +3,9 @@
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
-from benchmarks.timing import Cost, call, command, side_by_side, workspace
+from benchmarks.timing import call, command, print_costs, workspace
 from coxa import layout
 from coxa.cohort.samples import Samples
 from coxa.evaluation.trials import Trial, best_trial
@@ -13,6 +13,7 @@ from coxa.settings.files import read_settings
 from coxa.training.fit import error_on_fold
 from coxa.training.tuning import tune
 
+SEARCHES = 3  # each of another seed: how much is pruned is partly luck
 SEARCH = {"learning_rate": {"low": 1e-4, "high": 0.1}, "weight_decay": {"low": 1e-3, "high": 1}}
 SMALL = {
     "structures": ["pelvis", "femoral_head"],
@@ -37,16 +38,20 @@ def run(scratch: Path, options: Namespace) -> None:
     error = partial(error_on_fold, samples, settings.hardware, settings.seed)
     error(method, 0, 0.05)  # warms up
 
-    trials: list[Trial] = []
-    pruned = call(lambda: trials.extend(tune(method, error, len(folds), scratch / "log", seed=0)))
-    errors: list[float] = []
+    searches: list[list[Trial]] = []
+    errors: list[list[float]] = []
 
-    def in_full() -> Cost:
-        each = (method.changed(trial["changes"]) for trial in trials)
-        return call(lambda: errors.extend(fmean(error(own, n, 1) for n in folds) for own in each))
+    def pruned() -> None:
+        seed = len(searches)
+        searches.append(tune(method, error, len(folds), scratch / f"{seed}.log", seed))
 
-    title = f"{len(trials)} trials of {len(folds)} folds; both have their data loaded once"
-    side_by_side(title, {"in full": in_full, "coxa": lambda: pruned}, rounds=1)
-    chosen = errors[trials.index(best_trial(trials))]
-    print(f"  Error of the setting chosen: {chosen:.4f}; of the best in full: {min(errors):.4f};")
-    print(f"  of the median trial: {sorted(errors)[len(errors) // 2]:.4f}.")
+    def in_full() -> None:
+        each = (method.changed(trial["changes"]) for trial in searches[-1])
+        errors.append([fmean(error(own, fold, 1) for fold in folds) for own in each])
+
+    costs = [(call(pruned), call(in_full)) for _ in range(SEARCHES)]
+    title = f"{method.tuning.trials} trials of {len(folds)} folds; both have their data loaded once"
+    print_costs(title, [{"in full": full, "coxa": ours} for ours, full in costs])
+    for trials, own in zip(searches, errors, strict=True):
+        chosen = own[trials.index(best_trial(trials))]
+        print(f"  Errors: chosen {chosen:.4f}, best {min(own):.4f}, median {median(own):.4f}")

@@ -219,6 +219,16 @@ def test_tuning_prunes_finds_the_optimum_and_survives_a_kill(tmp_path):
     assert min(trial["error"] for trial in trials) < 0.3
 
 
+def test_an_easy_first_fold_does_not_carry_a_trial_that_falls_behind(tmp_path):
+    method = SEGMENTER.changed({"tuning": {"trials": 3, "search": {"weight_decay": [0.1, 0.2]}}})
+    errors = iter([0.1, 0.3, 0.3, 0.3] + [0.09, 0.4] + [0.09, 0.3, 0.3, 0.3])
+
+    trials = tune(method, lambda *_: next(errors), 4, tmp_path / "journal", 0)
+
+    assert [len(trial["running_errors"]) for trial in trials] == [4, 2, 4]
+    assert [trial["is_pruned"] for trial in trials] == [False, True, False]
+
+
 def test_squeezenet_freezes_its_features_only_when_weights_were_loaded(tmp_path):
     source = squeezenet1_1()
     torch.save(source.state_dict(), tmp_path / "weights.pth")

@@ -69,7 +69,7 @@ class Tuning(Section):
     trials: Each is cross-validated, unless it is pruned. The first has the method's own settings.
     share: How much of the final training's steps each fold gets.
     screening: A trial is first trained on one fold for this share of its steps, and goes on only
-        if it is among the best so far. Null leaves that out, as do five trials or fewer.
+        if it is in the best quarter so far. Null leaves that out, as do five trials or fewer.
     search: For each setting of the method, a range, searched on a log scale, or a list of choices.
     """
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import optuna
 from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
@@ -18,9 +19,26 @@ from coxa.settings.method import LogRange, Method
 CrossValidate = Callable[[Method, int, float], float]
 
 _SCREENED_FROM = 6  # trials; among fewer, screening would cost more than it saves
-_KEPT_PERCENTILE = 25
+_KEPT_SHARE = 0.25  # of the screened trials
 
 optuna.logging.set_verbosity(optuna.logging.WARNING)
+
+
+class _Race(optuna.pruners.BasePruner):
+    """Stops a trial that screens poorly, or that is behind the best one on the same folds.
+
+    Optuna's own pruners judge a trial by its best step, so that one easy fold would carry it
+    through all the others.
+    """
+
+    def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
+        if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+            return False
+        step, error = max(trial.intermediate_values.items())
+        if step:
+            return error > study.best_trial.intermediate_values[step]
+        screened = [other.intermediate_values.get(0, math.nan) for other in study.trials]
+        return bool(error > np.nanquantile(screened, _KEPT_SHARE))
 
 
 def tune(
@@ -41,7 +59,7 @@ def tune(
     study = optuna.create_study(
         study_name="tuning",
         storage=JournalStorage(JournalFileBackend(str(journal))),
-        pruner=optuna.pruners.PercentilePruner(_KEPT_PERCENTILE, n_startup_trials=1),
+        pruner=_Race(),
         load_if_exists=True,
     )
 
