@@ -55,8 +55,8 @@ def launcher(network: nn.Module, launch: Launch, example: Tensor) -> Forward:
 def straighten_joins(network: nn.Module) -> None:
     """Give MONAI's U-Net plainer joins of its levels, in place, with the same values.
 
-    Its own pad even by nothing, which copies the maps and spoils their layout, and make a call
-    that splits a compiled network into a dozen pieces.
+    Its own joins pad even by nothing, which copies the maps and spoils their layout, and make a
+    call that splits a compiled network into a dozen pieces.
     """
     for module in network.modules():
         if type(module).__name__ == "UpCat":

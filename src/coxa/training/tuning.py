@@ -20,12 +20,13 @@ CrossValidate = Callable[[Method, int, float], float]
 
 _SCREENED_FROM = 6  # trials; among fewer, screening would cost more than it saves
 _KEPT_SHARE = 0.25  # of the screened trials
+_LEAD = 0.015  # of the best trial's error; a smaller lead is luck, and not worth another fold
 
 optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
 class _Race(optuna.pruners.BasePruner):
-    """Stops a trial that screens poorly, or that is behind the best one on the same folds.
+    """Stops a trial that screens poorly, or that does not lead the best one on the same folds.
 
     Optuna's own pruners judge a trial by its best step, so that one easy fold would carry it
     through all the others.
@@ -36,7 +37,7 @@ class _Race(optuna.pruners.BasePruner):
             return False
         step, error = max(trial.intermediate_values.items())
         if step:
-            return error > study.best_trial.intermediate_values[step]
+            return error > (1 - _LEAD) * study.best_trial.intermediate_values[step]
         screened = [other.intermediate_values.get(0, math.nan) for other in study.trials]
         return bool(error > np.nanquantile(screened, _KEPT_SHARE))
 
