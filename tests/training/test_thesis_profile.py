@@ -5,6 +5,7 @@ from coxa.cohort.samples import Samples
 from coxa.settings.files import check_settings
 from coxa.settings.workflow import Hardware
 from coxa.training.fit import fit
+from coxa.training.learner import Learner
 from coxa.workspace import profile_params
 
 THESIS = check_settings(profile_params("thesis"), "thesis")
@@ -71,7 +72,7 @@ def test_the_profile_has_the_papers_cohort_and_regimes():
 
 
 @pytest.mark.parametrize("name", WEIGHTS)
-def test_each_network_takes_a_step_at_its_thesis_width(name):
+def test_each_network_takes_a_step_at_its_thesis_width(monkeypatch, name):
     method = THESIS.methods[name]
     method = method.changed({"size": [36] * method.dims, "epochs": 1, "batch_size": 2})
     channels = len(method.channels) + len(method.structures)
@@ -80,6 +81,7 @@ def test_each_network_takes_a_step_at_its_thesis_width(name):
     )
     values = np.full((2, method.outputs), 0.4, np.float32)
 
+    monkeypatch.delattr(Learner, "teardown")  # it would free the gradients
     learner = fit(
         method, Samples(pictures, values, values > 0, np.zeros(2)), Hardware(accelerator="cpu"), 0
     )

@@ -222,7 +222,7 @@ def test_tuning_prunes_finds_the_optimum_and_survives_a_kill(tmp_path):
 
 def test_an_easy_first_fold_does_not_carry_a_trial_that_falls_behind(tmp_path):
     method = SEGMENTER.changed({"tuning": {"trials": 3, "search": {"weight_decay": [0.1, 0.2]}}})
-    errors = itertools.chain([0.1, 0.3, 0.3, 0.3], [0.09, 0.4], [0.09, 0.3, 0.3, 0.3])
+    errors = itertools.chain([0.1, 0.3, 0.3, 0.3], [0.09, 0.4], [0.09, 0.28, 0.28, 0.28])
 
     trials = tune(method, lambda *_: next(errors), 4, tmp_path / "journal", 0)
 
