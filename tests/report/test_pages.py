@@ -114,3 +114,11 @@ def test_a_study_gets_a_page_for_each_exam_and_no_file_of_yours_is_lost(
     assert (tmp_path / "out/_a_exam_2.html").read_text() == "mine"
     assert len(list((tmp_path / "out").iterdir())) == 4
     assert "Left hip" in (tmp_path / "out/_a_exam_1.html").read_text()
+
+
+def test_a_study_without_rows_is_refused(tmp_path, coxa_command):
+    (tmp_path / "study.csv").write_text("patient_id,side,scan\n")
+
+    done = coxa_command("exam", tmp_path / "study.csv", "--out", tmp_path / "out")
+
+    assert done.status == 2 and "study.csv: has no rows" in done.err

@@ -87,6 +87,8 @@ def _exams(table: Path, folder: Path) -> Iterator[tuple[Path, _Exam]]:
         if not {"scan", "side"} <= set(row):
             raise InputError(f"{table}: row {number} needs a scan and a side. Fill them in.")
         exams.setdefault((row["patient_id"], row.get("exam", "1")), []).append(row)
+    if not exams:
+        raise InputError(f"{table}: has no rows below its header. Add one for each scan.")
     taken: set[str] = set()
     for (patient, number_of_exam), rows in exams.items():
         name = re.sub(r"[^\w-]+", "_", f"{patient}_exam_{number_of_exam}", flags=re.ASCII)[:100]
