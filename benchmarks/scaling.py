@@ -10,12 +10,13 @@ import pandas as pd
 
 import coxa
 from benchmarks.timing import Cost, call, command, workspace
+from coxa import layout
 from coxa.pipelines.graph import read_stages
 from coxa.workspace import profile_params
 
 Work = tuple[str, Callable[[], Cost]]
 
-DATA = Path("data/simulated/infants")
+DATA = layout.SIMULATED / "infants"
 
 
 def run(scratch: Path, options: Namespace) -> None:

@@ -4,11 +4,12 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
+from time import perf_counter
 
-from benchmarks.timing import call, command, print_costs, workspace
+from benchmarks.timing import Cost, command, print_costs, workspace
 from coxa import layout
 from coxa.cohort.samples import Samples
-from coxa.evaluation.trials import Trial, best_trial
+from coxa.evaluation.trials import best_trial
 from coxa.settings.files import read_settings
 from coxa.training.fit import error_on_fold
 from coxa.training.tuning import tune
@@ -38,20 +39,18 @@ def run(scratch: Path, options: Namespace) -> None:
     error = partial(error_on_fold, samples, settings.hardware, settings.seed)
     error(method, 0, 0.05)  # warms up
 
-    searches: list[list[Trial]] = []
-    errors: list[list[float]] = []
-
-    def pruned() -> None:
-        seed = len(searches)
-        searches.append(tune(method, error, len(folds), scratch / f"{seed}.log", seed))
-
-    def in_full() -> None:
-        each = (method.changed(trial["changes"]) for trial in searches[-1])
-        errors.append([fmean(error(own, fold, 1) for fold in folds) for own in each])
-
-    costs = [(call(pruned), call(in_full)) for _ in range(SEARCHES)]
+    costs, outcomes = [], []
+    for seed in range(SEARCHES):
+        start = perf_counter()
+        trials = tune(method, error, len(folds), scratch / f"{seed}.log", seed)
+        tuned = perf_counter()
+        each = (method.changed(trial["changes"]) for trial in trials)
+        errors = [fmean(error(own, fold, 1) for fold in folds) for own in each]
+        costs.append({"in full": Cost(perf_counter() - tuned), "coxa": Cost(tuned - start)})
+        chosen = errors[trials.index(best_trial(trials))]
+        outcomes.append(
+            f"  Errors: chosen {chosen:.4f}, best {min(errors):.4f}, median {median(errors):.4f}"
+        )
     title = f"{method.tuning.trials} trials of {len(folds)} folds; both have their data loaded once"
-    print_costs(title, [{"in full": full, "coxa": ours} for ours, full in costs])
-    for trials, own in zip(searches, errors, strict=True):
-        chosen = own[trials.index(best_trial(trials))]
-        print(f"  Errors: chosen {chosen:.4f}, best {min(own):.4f}, median {median(own):.4f}")
+    print_costs(title, costs)
+    print(*outcomes, sep="\n")
