@@ -14,7 +14,8 @@ from coxa.settings.files import check_settings
 from coxa.settings.workflow import Hardware
 from coxa.training.batches import Batches
 from coxa.training.fit import fit
-from coxa.training.launching import can_compile, choose_launch, straighten_joins
+from coxa.training.joins import straighten_joins
+from coxa.training.launching import can_compile, choose_launch
 from coxa.training.learner import Learner
 from coxa.training.plan import Plan
 from coxa.workspace import profile_params

@@ -6,7 +6,6 @@ import sysconfig
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from types import MethodType
 from typing import Any
 
 import torch
@@ -50,25 +49,3 @@ def launcher(network: nn.Module, launch: Launch, example: Tensor) -> Forward:
     for buffer, saved in zip(network.buffers(), before, strict=True):
         buffer.copy_(saved)  # the capture's trial passes moved batch normalisation's averages
     return graphed
-
-
-def straighten_joins(network: nn.Module) -> None:
-    """Give MONAI's U-Net plainer joins of its levels, in place, with the same values.
-
-    Its own joins pad even by nothing, which copies the maps and spoils their layout, and make a
-    call that splits a compiled network into a dozen pieces.
-    """
-    for module in network.modules():
-        if type(module).__name__ == "UpCat":
-            module.forward = MethodType(_join, module)
-
-
-def _join(level: Any, coarse: Tensor, fine: Tensor) -> Tensor:
-    up, dims = level.upsample.deconv, coarse.ndim - 2
-    grown = getattr(nn.functional, f"conv_transpose{dims}d")(coarse, up.weight, stride=2)
-    # Added apart, because oneDNN is slow to find its gradient.
-    grown += up.bias.to(grown.dtype).reshape(-1, *[1] * dims)
-    padding = [side for length in fine.shape[:1:-1] for side in (0, int(length) % 2)]
-    if any(padding):
-        grown = nn.functional.pad(grown, padding, "replicate")
-    return level.convs(torch.cat([fine, grown], dim=1))

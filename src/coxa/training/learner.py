@@ -18,7 +18,8 @@ from coxa.nets.standardised import Standardised
 from coxa.settings.workflow import Launch
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
-from coxa.training.launching import Forward, choose_launch, launcher, straighten_joins
+from coxa.training.joins import straighten_joins
+from coxa.training.launching import Forward, choose_launch, launcher
 from coxa.training.plan import Plan
 from coxa.training.thin_volumes import guard_thin_volumes
 
