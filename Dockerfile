@@ -1,5 +1,5 @@
 # Targets: cpu and cuda run the stages; mlflow is the tracking server. `make image` builds all three.
-ARG BASE=docker.io/library/python:3.11.14-slim-bookworm
+ARG BASE=docker.io/library/python:3.14-slim-trixie
 
 FROM ${BASE} AS base
 ENV PATH=/opt/venv/bin:$PATH \

@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 export DVC_NO_ANALYTICS := 1
 
@@ -41,13 +42,17 @@ cluster-check: .venv/installed  ## Try the cluster's parts on this machine
 	PATH="$(CURDIR)/$(BIN):$$PATH:$(TOOLS)/bin" pytest -m "" tests/cluster tests/workflow
 	tests/cluster/build-image.sh cuda
 
-lock: .venv/installed  ## Pin the versions that pyproject.toml allows
-	$(BIN)/pip install uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet -o requirements.txt
+lock: .venv/installed  ## Pin the latest versions that pyproject.toml allows
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version $(VERSION) \
+		--upgrade --no-header --no-annotate --quiet -o requirements.txt
 
-.venv/installed: requirements.txt pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps -r requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+# An environment of another Python is made anew.
+.venv/installed: requirements.txt pyproject.toml .python-version
+	@$(BIN)/python --version 2>/dev/null | grep -qF " $(VERSION)." \
+		|| { $(PYTHON) --version 2>/dev/null | grep -qF " $(VERSION)." && $(PYTHON) -m venv --clear .venv; } \
+		|| uv venv --quiet --clear --seed --python $(VERSION) .venv 2>/dev/null \
+		|| { echo "coxa needs Python $(VERSION) with venv: install python$(VERSION), or uv, which fetches it." >&2; exit 2; }
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --compile-bytecode \
+		--requirement requirements.txt --editable .
 	touch $@

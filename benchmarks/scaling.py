@@ -12,7 +12,7 @@ import coxa
 from benchmarks.timing import Cost, call, command, workspace
 from coxa import layout
 from coxa.pipelines.graph import read_stages
-from coxa.workspace import profile_params
+from coxa.settings.profiles import profile_params
 
 Work = tuple[str, Callable[[], Cost]]
 

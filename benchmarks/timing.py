@@ -9,8 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coxa.settings.files import read_yaml
-from coxa.workspace import create_workspace, dump_yaml, merge
+from coxa.settings.files import dump_yaml, read_yaml
+from coxa.settings.profiles import merge
+from coxa.workspace import create_workspace
 
 # A process inherits its parent's peak memory, so a small one starts the command and watches it.
 _WATCH = """import resource, subprocess, sys, time

@@ -21,11 +21,11 @@ from benchmarks.timing import Cost, call, side_by_side
 from coxa.cohort.samples import Samples
 from coxa.settings.files import check_settings
 from coxa.settings.method import Method
+from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Hardware
 from coxa.simulate.infant import simulate_infant
 from coxa.training.fit import fit
 from coxa.training.hardware import precision
-from coxa.workspace import profile_params
 
 STEPS = 20
 THESIS_NETWORKS = ("unet3d_pelvis", "densenet_bmode", "resnet_sphere")

@@ -22,7 +22,7 @@ def run(settings: Settings, log: Run, name: str) -> None:
     one_device = settings.hardware.on_one_device
     index = prepared.index
 
-    def predict(network: Network, chosen: "pd.Series[bool]") -> None:
+    def predict(network: Network, chosen: pd.Series[bool]) -> None:
         for case_name, _, case in prepared.cases(chosen, "Predicting"):
             save_masks(layout.MASKS / name, case_name, network.segment(case.image, case.grid).masks)
 

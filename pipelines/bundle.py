@@ -34,7 +34,7 @@ class Bundle:
         return base64.b32encode(zlib.compress(json.dumps(asdict(self)).encode())).decode()
 
     @classmethod
-    def decode(cls, text: str) -> "Bundle":
+    def decode(cls, text: str) -> Bundle:
         return cls(**json.loads(zlib.decompress(base64.b32decode(text))))
 
 
@@ -47,7 +47,7 @@ class Pipeline:
     bundle: Bundle
 
     @classmethod
-    def of(cls, workspace: Path, image: str | None = None) -> "Pipeline":
+    def of(cls, workspace: Path, image: str | None = None) -> Pipeline:
         """Read a workspace. `image` stands for both images: IMAGE-cpu and IMAGE-cuda."""
         settings = read_settings(workspace / layout.PARAMS)
         if settings.hardware.nodes > 1:

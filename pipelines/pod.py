@@ -20,7 +20,8 @@ from coxa.lineage import code_hash, fingerprint
 from coxa.pipelines.bundle import Bundle
 from coxa.pipelines.graph import read_stages
 from coxa.settings.files import check_settings, parse_yaml
-from coxa.workspace import merge, use_study, write_workspace
+from coxa.settings.profiles import merge
+from coxa.workspace import use_study, write_workspace
 
 _STAGES = ".coxa/stages.json"
 

@@ -6,8 +6,9 @@ import os
 
 from coxa.components import run_stage
 from coxa.pipelines.graph import read_stages
-from coxa.settings.files import read_yaml
-from coxa.workspace import create_workspace, dump_yaml, merge, profile_params
+from coxa.settings.files import dump_yaml, read_yaml
+from coxa.settings.profiles import merge, profile_params
+from coxa.workspace import create_workspace
 
 UNTUNED = {"epochs": 1, "tuning": {"trials": 0}}
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+TEMPLATE = PACKAGE / "template"
 
 PARAMS = Path("params.yaml")
 GRAPH = Path("dvc.yaml")

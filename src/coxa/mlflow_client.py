@@ -49,7 +49,7 @@ def asking_mlflow(what: str, uri: str | None = None) -> Iterator[Any]:
         )
     try:
         yield connect(uri)
-    except (InputError, ModuleNotFoundError):
+    except InputError, ModuleNotFoundError:
         raise
     except Exception as error:  # its message may hold the address, and so a password
         code = getattr(error, "error_code", None)

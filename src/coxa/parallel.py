@@ -6,17 +6,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 CORES = min(os.cpu_count() or 1, 8)
 
 
-def in_threads(work: Callable[[Item], Outcome], items: Collection[Item]) -> Iterator[Outcome]:
+def in_threads[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Collection[Item]
+) -> Iterator[Outcome]:
     """Yield `work(item)` in order, for work that mostly runs outside Python's lock."""
     if len(items) < 2:
         yield from map(work, items)
@@ -25,17 +23,19 @@ def in_threads(work: Callable[[Item], Outcome], items: Collection[Item]) -> Iter
         yield from _in_order(ThreadPoolExecutor(CORES), work, items)
 
 
-def in_processes(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+def in_processes[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Iterable[Item]
+) -> Iterator[Outcome]:
     """Yield `work(item)` in order. The processes take about a second to start."""
     return _in_order(ProcessPoolExecutor(CORES, get_context("spawn")), partial(_alone, work), items)
 
 
-def _alone(work: Callable[[Item], Outcome], item: Item) -> Outcome:
+def _alone[Item, Outcome](work: Callable[[Item], Outcome], item: Item) -> Outcome:
     with threadpool_limits(1, "blas"):
         return work(item)
 
 
-def _in_order(
+def _in_order[Item, Outcome](
     pool: Executor, work: Callable[[Item], Outcome], items: Iterable[Item]
 ) -> Iterator[Outcome]:
     """Only a few items are begun ahead, so that memory stays level."""

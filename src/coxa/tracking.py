@@ -38,7 +38,7 @@ class Tracker:
         quieten()
 
     @cached_property
-    def pipeline(self) -> "Run":
+    def pipeline(self) -> Run:
         """The run that all stages share, until the last one ends it."""
         return Run(self, self._open_pipeline)
 
@@ -98,7 +98,7 @@ class Run:
         return self.tracker.call(lambda client: action(client, self._identify(client)))
 
     @contextmanager
-    def child(self, name: str) -> Iterator["Run"]:
+    def child(self, name: str) -> Iterator[Run]:
         def create(client: Any) -> str:
             tags = flatten({"coxa": lineage()}) | {_PARENT: self._identify(client)}
             return self.tracker.create(client, name, tags)

@@ -1,14 +1,11 @@
 """Making a folder in which `dvc repro` runs, from coxa's own `dvc.yaml` and `params.yaml`."""
 
-import io
 import os
 import shutil
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-
-from ruamel.yaml import YAML
 
 from coxa import layout
 from coxa.cohort.split import folds_in
@@ -17,12 +14,10 @@ from coxa.inference.card import CRITERIA
 from coxa.io.files import write_text
 from coxa.io.study import files_of, read_study
 from coxa.measurement.intervals import LEAST_PATIENTS
-from coxa.settings.files import check_settings, read_yaml
+from coxa.settings.files import check_settings, dump_yaml, read_yaml
+from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Measuring
 
-PROFILES = layout.PACKAGE / "pipelines" / "profiles"
-
-_TEMPLATE = layout.PACKAGE / "template"
 _LINKS = Path(".coxa")  # to the installed package and its command
 _MADE_BY_RUNS = (
     "data",
@@ -37,10 +32,6 @@ _MADE_BY_RUNS = (
 _DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
 
-def profile_names() -> list[str]:
-    return sorted(path.stem for path in PROFILES.glob("*.yaml"))
-
-
 def create_workspace(
     folder: Path, profile: str = "demo", study: Path | None = None, with_simulated: bool = False
 ) -> None:
@@ -52,7 +43,10 @@ def create_workspace(
     Raises:
         InputError: The profile or the study is wrong, or something would be overwritten.
     """
-    params, graph = profile_params(profile), read_yaml(_TEMPLATE / layout.GRAPH, keep_comments=True)
+    params, graph = (
+        profile_params(profile),
+        read_yaml(layout.TEMPLATE / layout.GRAPH, keep_comments=True),
+    )
     if with_simulated and not params["study"]["extra"]:
         raise InputError(
             f"the profile {profile} has no simulated cohort to add; volumes, frames and legs do."
@@ -101,21 +95,6 @@ def link_installation(folder: Path) -> None:
         (folder / _LINKS / name).unlink(missing_ok=True)
         if target is not None:
             (folder / _LINKS / name).symlink_to(target)
-
-
-def profile_params(profile: str) -> Any:
-    """Return `params.yaml` with a profile laid over it, whose `methods` replace the demo's."""
-    if profile not in profile_names():
-        raise InputError(
-            f"there is no profile {profile!r}; choose from {', '.join(profile_names())}."
-        )
-    params = read_yaml(_TEMPLATE / layout.PARAMS, keep_comments=True)
-    overlay = read_yaml(PROFILES / f"{profile}.yaml") or {}
-    if "methods" in overlay:
-        params["methods"] = overlay.pop("methods")
-    merge(params, overlay | {"profile": profile})
-    params["simulations"] = {name: own for name, own in params["simulations"].items() if own}
-    return params
 
 
 def _watch_segmenters(params: Any, graph: Any) -> None:
@@ -170,21 +149,3 @@ def use_study(params: Any, graph: Any, workspace: Path, table: Path, with_simula
     deps = graph["stages"]["check"]["deps"]
     sources = sorted({str(watched(file)).replace("${", "\\${") for file in files_of(study, table)})
     deps[:] = [*sources, *(dep for dep in deps if extra or dep.startswith("${"))]
-
-
-def merge(target: Any, overlay: dict[str, Any]) -> None:
-    for key, value in overlay.items():
-        if isinstance(value, dict) and value and isinstance(target.get(key), dict):
-            merge(target[key], value)
-        else:
-            target[key] = value
-
-
-def dump_yaml(document: Any, version: tuple[int, int] | None = None) -> str:
-    yaml, text = YAML(), io.StringIO()
-    yaml.version = version
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.width, yaml.default_flow_style = 4096, None
-    yaml.representer.ignore_aliases = lambda _: True  # `dvc exp run -S` would change both ends
-    yaml.dump(document, text)
-    return text.getvalue()

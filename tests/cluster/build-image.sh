@@ -9,12 +9,14 @@ work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT
 buildah() { command buildah --root "$work/store" --runroot "$work/run" --storage-driver vfs "$@"; }
 
 [ -d .tools/debian ] || {
-    debootstrap --variant=minbase --include=python3,python3-dev,python3-venv,ca-certificates bookworm "$work/debian"
+    debootstrap --variant=minbase --include=ca-certificates trixie "$work/debian"
+    micromamba create --yes --quiet -p "$work/debian/opt/python" --relocate-prefix /opt/python \
+        -c conda-forge "python=$(cat .python-version)"
     mkdir -p .tools && mv "$work/debian" .tools/debian
 }
 base=$(buildah from scratch)
 buildah add --quiet "$base" .tools/debian /
-buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$base"
+buildah config --env PATH=/opt/python/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$base"
 buildah commit --quiet --rm "$base" localhost/debian
 
 # The host's certificates, in case its network needs them to reach the package index.

@@ -11,6 +11,7 @@ from torch._dynamo.testing import CompileCounter
 from coxa.cohort.samples import Samples
 from coxa.nets.losses import LOSSES
 from coxa.settings.files import check_settings
+from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Hardware
 from coxa.training.batches import Batches
 from coxa.training.fit import fit
@@ -18,7 +19,6 @@ from coxa.training.joins import straighten_joins
 from coxa.training.launching import can_compile, choose_launch
 from coxa.training.learner import Learner
 from coxa.training.plan import Plan
-from coxa.workspace import profile_params
 
 
 @pytest.fixture(params=["unet3d", "resnet_sphere", "densenet_adequacy"])

@@ -3,10 +3,10 @@ import pytest
 
 from coxa.cohort.samples import Samples
 from coxa.settings.files import check_settings
+from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Hardware
 from coxa.training.fit import fit
 from coxa.training.learner import Learner
-from coxa.workspace import profile_params
 
 THESIS = check_settings(profile_params("thesis"), "thesis")
 CUBE = (100, 100, 100)

@@ -6,7 +6,8 @@ import pytest
 
 from coxa.errors import InputError
 from coxa.settings.files import read_settings, read_yaml
-from coxa.workspace import create_workspace, profile_names
+from coxa.settings.profiles import profile_names
+from coxa.workspace import create_workspace
 
 
 def edited(folder, old, new):

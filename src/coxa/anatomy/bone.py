@@ -90,7 +90,7 @@ class Bone:
         powers = np.vander(u - u.mean(), 3)
         return math.degrees(math.atan(2 * abs(np.linalg.lstsq(powers, v)[0][0]) * np.ptp(u)))
 
-    def swapped(self) -> "Bone":
+    def swapped(self) -> Bone:
         """Return the same fit with the ilium and the roof taken for each other."""
         cos, sin = math.cos(math.radians(self.alpha_deg)), math.sin(math.radians(self.alpha_deg))
         axes = self.axes.copy()

@@ -34,7 +34,7 @@ class Sphere:
         centre, reach = to_index @ self.centre, self.radius * np.linalg.norm(to_index, axis=1)
         start = np.clip(np.floor(centre - reach), 0, shape[::-1]).astype(int)
         stop = np.clip(np.ceil(centre + reach) + 1, 0, shape[::-1]).astype(int)
-        box = tuple(map(slice, start[::-1], stop[::-1]))
+        box = tuple(map(slice, start[::-1], stop[::-1], strict=True))
         offsets = [index - at for index, at in zip(np.ogrid[box][::-1], centre, strict=True)]
         squares = sum(sum(a * b for a, b in zip(row, offsets, strict=True)) ** 2 for row in grid)
         inside = np.zeros(shape, bool)

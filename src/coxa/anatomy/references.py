@@ -27,7 +27,7 @@ def head_from_points(points: Floats, shape: tuple[int, ...], grid: Floats) -> tu
     indices = points @ np.linalg.inv(grid).T
     start = np.maximum(np.ceil(indices.min(axis=0) - 1e-6), 0).astype(int)
     stop = np.maximum(np.floor(indices.max(axis=0) + 1e-6) + 1, 0).astype(int)
-    box = tuple(map(slice, start[::-1], stop[::-1]))
+    box = tuple(map(slice, start[::-1], stop[::-1], strict=True))
     cut = np.zeros(shape, bool)
     cut[box] = sphere.mask(shape, grid)[box]
     return sphere, cut

@@ -144,13 +144,13 @@ def step(stage: str, bundle: str, root: str, study: str, overrides: str) -> None
     )
 
 
-def _compiled(pipeline: "Pipeline", engine: str) -> str:
+def _compiled(pipeline: Pipeline, engine: str) -> str:
     if engine == "kfp":
         from coxa.pipelines.kubeflow import compile_kubeflow
 
         return compile_kubeflow(pipeline)
     from coxa.pipelines.argo import compile_argo
-    from coxa.workspace import dump_yaml
+    from coxa.settings.files import dump_yaml
 
     # Kubernetes reads YAML 1.1, in which a bare `on` or `no` is not text.
     return dump_yaml(compile_argo(pipeline), version=(1, 1)).removeprefix("%YAML 1.1\n")

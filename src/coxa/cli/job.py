@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from coxa.measurement.measurer import Measurer
 
 
-def load_measurer(models: str, subject: Subject) -> "Measurer":
+def load_measurer(models: str, subject: Subject) -> Measurer:
     from coxa.measurement.measurer import Measurer  # labels need no ONNX Runtime
 
     measurer = Measurer(models)
@@ -54,7 +54,7 @@ class Job:
     age: Age = field(default_factory=Age)
     geometry: Geometry = "robust"
     is_cine: bool = False
-    _measurer: "Measurer | None" = field(default=None, init=False, repr=False)
+    _measurer: Measurer | None = field(default=None, init=False, repr=False)
     _labelled: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

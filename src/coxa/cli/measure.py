@@ -83,7 +83,7 @@ def legs(
 
 
 def _run(
-    job: "Job", scans: list[str], out: Path | None, table: tuple[list[str], Rows] | None
+    job: Job, scans: list[str], out: Path | None, table: tuple[list[str], Rows] | None
 ) -> None:
     from coxa.measurement.batch import ResultsFolder
     from coxa.progress import track

@@ -47,7 +47,7 @@ class Case:
             array, "volume" if dims == 3 else "frames", affine if self.is_calibrated else None
         )
 
-    def slice(self, z: int) -> "Case":
+    def slice(self, z: int) -> Case:
         masks = {name: mask[z] for name, mask in self.masks.items()}
         return Case(self.image[z], self.grid[:2, :2], self.is_calibrated, masks)
 
@@ -64,7 +64,7 @@ class Case:
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Case":
+    def load(cls, path: Path) -> Case:
         with np.load(path) as stored:
             image, sphere = stored["image"], stored["sphere"]
             return cls(

@@ -10,7 +10,7 @@ import pandas as pd
 from coxa.cohort.case import Case, pack_masks, unpack_masks
 from coxa.core.arrays import Mask
 from coxa.io.records import read_records
-from coxa.parallel import Outcome, in_threads
+from coxa.parallel import in_threads
 from coxa.progress import track
 
 INDEX = "cases.json"
@@ -31,13 +31,13 @@ class Prepared:
     def case(self, name: str) -> Case:
         return Case.load(self._folder / f"{name}.npz")
 
-    def cases(self, chosen: "pd.Series[bool]", doing: str) -> Iterator[tuple[str, Any, Case]]:
+    def cases(self, chosen: pd.Series[bool], doing: str) -> Iterator[tuple[str, Any, Case]]:
         """Yield the name, the row and the content of the chosen cases, under a progress bar."""
         for name, row in track(self.index[chosen].iterrows(), doing, int(chosen.sum())):
             yield str(name), row, self.case(str(name))
 
-    def map(
-        self, work: Callable[[str, Any, Case], Outcome], chosen: "pd.Series[bool]", doing: str
+    def map[Outcome](
+        self, work: Callable[[str, Any, Case], Outcome], chosen: pd.Series[bool], doing: str
     ) -> Iterator[Outcome]:
         """Yield `work` of what `cases` gives, in order but on every core."""
         rows = {str(name): row for name, row in self.index[chosen].iterrows()}

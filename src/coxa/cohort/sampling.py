@@ -66,7 +66,7 @@ def write_samples(
         Samples(spooled, values, known, folds).save(folder)
 
 
-def _usable(index: pd.DataFrame, method: Method, seed: int) -> "pd.Series[bool]":
+def _usable(index: pd.DataFrame, method: Method, seed: int) -> pd.Series[bool]:
     if method.task == "pretrain":
         return index["role"] == "train"
     usable = index["adequacy"].notna() if method.task == "adequacy" else index["is_labelled"]

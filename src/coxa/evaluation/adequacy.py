@@ -80,7 +80,7 @@ def assess_adequacy(
 
 
 def _assess(
-    sweeps: pd.DataFrame, score: "pd.Series[float]", threshold: float | None
+    sweeps: pd.DataFrame, score: pd.Series[float], threshold: float | None
 ) -> dict[str, Any]:
     is_yes = sweeps["adequacy"] == "yes"
     is_test = sweeps["role"] == "test"
@@ -98,14 +98,14 @@ def _assess(
     }
 
 
-def _aucs(test: pd.DataFrame, score: "pd.Series[float]") -> dict[str, Any]:
+def _aucs(test: pd.DataFrame, score: pd.Series[float]) -> dict[str, Any]:
     return {
         name: _auc(test[test["adequacy"].isin(["yes", *bad])], score)
         for name, bad in SUBSETS.items()
     }
 
 
-def _auc(rows: pd.DataFrame, score: "pd.Series[float]") -> dict[str, Any]:
+def _auc(rows: pd.DataFrame, score: pd.Series[float]) -> dict[str, Any]:
     is_yes, values = (rows["adequacy"] == "yes").to_numpy(), score[rows.index].to_numpy()
     interval = bootstrap_ci95(
         lambda some: auc(is_yes[some], values[some]), rows["patient_id"].to_numpy()

@@ -39,7 +39,7 @@ def calibrate(accepted: pd.DataFrame) -> tuple[Calibration, dict[str, Any]]:
     }
 
 
-def _check(test: pd.DataFrame, bounds: dict[float, float], hardness: "pd.Series[float]") -> dict:
+def _check(test: pd.DataFrame, bounds: dict[float, float], hardness: pd.Series[float]) -> dict:
     is_covered = (test["score"] <= bounds[0.95]).to_numpy(float)
     return {
         "scans": len(test),

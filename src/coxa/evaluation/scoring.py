@@ -87,7 +87,7 @@ def mean_sphere_predictor(prepared: Prepared) -> Predictor:
     return Predictor(lambda case: _as_sphere(canvas_of(case).decode(mean), case))
 
 
-def scored_cases(index: pd.DataFrame) -> "pd.Series[bool]":
+def scored_cases(index: pd.DataFrame) -> pd.Series[bool]:
     return index["is_labelled"] & index.index.isin(adequate_test_sweeps(index).index)
 
 

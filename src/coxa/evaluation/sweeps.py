@@ -61,7 +61,7 @@ def measures_in(sweeps: pd.DataFrame) -> list[str]:
     return [name for name in names if name != "beta_deg" or sweeps[name].notna().any()]
 
 
-def is_undoubted(rows: pd.DataFrame) -> "pd.Series[bool]":
+def is_undoubted(rows: pd.DataFrame) -> pd.Series[bool]:
     """Choose the rows that nobody has called doubtful or inadequate."""
     return ~rows["adequacy"].isin(["maybe", "no"])
 
@@ -70,7 +70,7 @@ def adequate_test_sweeps(sweeps: pd.DataFrame) -> pd.DataFrame:
     return sweeps[(sweeps["role"] == "test") & is_undoubted(sweeps)]
 
 
-def geometry_gaps(sweeps: pd.DataFrame) -> "pd.Series[float]":
+def geometry_gaps(sweeps: pd.DataFrame) -> pd.Series[float]:
     """Return how far apart the two geometries put alpha on adequate test sweeps, largest first."""
     alphas = adequate_test_sweeps(sweeps).reindex(columns=["alpha_deg", BY_THESIS + "alpha_deg"])
     gaps = alphas.astype(float).diff(axis="columns").iloc[:, 1]

@@ -1,15 +1,12 @@
 """A 95% interval on each measure: its calibrated multiple of how hard the scan is."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from coxa.anatomy.graf import Age, types_between
 from coxa.inference.card import Calibration
 from coxa.inference.segmentation import Segmentation
 from coxa.measurement.findings import Findings
 from coxa.measurement.result import INTERVALS, Interval, Result
-
-Typed = TypeVar("Typed", bound=Result)
 
 LEAST_PATIENTS = 19  # with fewer, no conformal interval of 95% is finite
 
@@ -61,7 +58,7 @@ def with_intervals(
     return with_borderline(result, age)
 
 
-def with_borderline(result: Typed, age: Age) -> Typed:
+def with_borderline[Typed: Result](result: Typed, age: Age) -> Typed:
     if result.graf_type is None or result.alpha_ci95_deg is None:
         return result
     types = types_between(result.alpha_ci95_deg, result.beta_ci95_deg or (result.beta_deg,), age)

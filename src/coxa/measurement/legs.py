@@ -94,7 +94,7 @@ def read_skeletons(
             results[number] = replace(result, leg_length_difference_mm=difference)
         elif result.status == "ok":
             result.reasons.append("no leg_length_difference_mm: it needs the length of both legs")
-    return Reading(results, list(map(_sketch, results, skeletons.values())), masks)
+    return Reading(results, list(map(_sketch, results, skeletons.values(), strict=True)), masks)
 
 
 def leg_values(

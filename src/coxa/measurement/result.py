@@ -1,7 +1,7 @@
 """What a measurement gives."""
 
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from coxa.anatomy.head import Sphere
 from coxa.core.arrays import Floats, Mask
@@ -88,9 +88,6 @@ class LegResult:
     outside_normal: tuple[str, ...] = ()
 
 
-Verdict = TypeVar("Verdict", Result, LegResult)
-
-
 @dataclass(frozen=True, eq=False)
 class Sketch:
     """What was measured, in the grid's coordinates.
@@ -108,7 +105,7 @@ class Sketch:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading(Generic[Verdict]):
+class Reading[Verdict: (Result, LegResult)]:
     """A scan's results, with a sketch for each and the masks behind them."""
 
     results: list[Verdict]

@@ -17,7 +17,7 @@ class Standing:
     dice: float
     error_deg: float
 
-    def is_no_worse_than(self, other: "Standing") -> bool:
+    def is_no_worse_than(self, other: Standing) -> bool:
         return self.dice >= other.dice and self.error_deg <= other.error_deg
 
     def __str__(self) -> str:

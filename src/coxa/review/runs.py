@@ -57,7 +57,7 @@ def case_metrics(outcome: Outcome) -> Iterator[dict[str, Any]]:
     """Yield each test case's metrics under a hash of its content, by which runs are paired."""
     index = outcome.index.assign(infant=outcome.index["patient_id"].factorize()[0])
 
-    def rows(metric: str, values: "pd.Series[Any]") -> Iterator[dict[str, Any]]:
+    def rows(metric: str, values: pd.Series[Any]) -> Iterator[dict[str, Any]]:
         for case, value in values.dropna().items():
             yield {
                 "metric": metric,

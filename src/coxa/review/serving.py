@@ -29,7 +29,7 @@ class ServedMeasurer(PythonModel):
     ) -> list[dict[str, Any]]:
         return [self._measure(row.dropna()) for _, row in model_input.iterrows()]
 
-    def _measure(self, row: "pd.Series[Any]") -> dict[str, Any]:
+    def _measure(self, row: pd.Series[Any]) -> dict[str, Any]:
         name = row["name"]
         suffix = next((suffix for suffix in IMAGE_SUFFIXES if name.lower().endswith(suffix)), "")
         if _DETACHED.search(row["content"]):

@@ -1,5 +1,6 @@
 """Reading settings as DVC does: YAML 1.2, in which `1e-5` is a number and `no` is text."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,16 @@ def parse_yaml(text: str, source: object, keep_comments: bool = False) -> Any:
 
 def read_yaml(path: Path, keep_comments: bool = False) -> Any:
     return parse_yaml(read_text(path), path, keep_comments)
+
+
+def dump_yaml(document: Any, version: tuple[int, int] | None = None) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.version = version
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width, yaml.default_flow_style = 4096, None
+    yaml.representer.ignore_aliases = lambda _: True  # `dvc exp run -S` would change both ends
+    yaml.dump(document, text)
+    return text.getvalue()
 
 
 def check_settings(values: Any, source: object) -> Settings:
