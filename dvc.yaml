@@ -42,6 +42,7 @@ stages:
       - ${code}/anatomy
       - ${code}/cohort
       - ${code}/core
+      - ${code}/inference/card.py
       - ${code}/io
     params: [seed, study, split]
     outs: [data/prepared]

@@ -16,7 +16,7 @@ simulations:
   infants:
     kind: volumes  # or frames, legs
     variety: usual  # or wide: of anatomy, probes and fields of view
-    patients: 120
+    patients: 150
     exams: 2  # of each hip, with the probe replaced in between
     sweeps: 1  # in each exam
     doubtful: 0.12  # the shares of sweeps that are labelled "maybe" and "no"
@@ -26,8 +26,9 @@ simulations:
 
 split:  # always by patient
   test_share: 0.25
+  calibration_share: 0.2  # they only set the intervals; none are set aside if they would be under 19
   folds: 4
-  validation_fold: 0  # kept out of final training, to set thresholds and intervals on; null trains on all
+  validation_fold: 0  # kept out of final training, to choose the threshold and the champion; null trains on all
 
 # Each method is tuned, trained, exported and scored by the same code.
 methods:

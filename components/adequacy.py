@@ -3,7 +3,7 @@
 from coxa import layout
 from coxa.evaluation.adequacy import assess_adequacy
 from coxa.evaluation.calibration import calibrate
-from coxa.inference.card import MEASURER_CARD, MeasurerCard
+from coxa.inference.card import MEASURER_CARD, MeasurerCard, network_checksum
 from coxa.io.files import write_json
 from coxa.io.records import read_records
 from coxa.lineage import lineage
@@ -20,7 +20,7 @@ def run(settings: Settings, log: Run) -> None:
     found, accepted = assess_adequacy(sweeps, networks, settings.measurer)
     calibration, found["intervals"] = calibrate(accepted)
     write_json(layout.ADEQUACY, found)
-    card = {
+    fields = {
         "kind": settings.study.kind,
         "subject": settings.study.subject,
         "segmenters": settings.measurer.segmenters,
@@ -30,7 +30,9 @@ def run(settings: Settings, log: Run) -> None:
         "tried_on": _tried_on(settings),
         "lineage": lineage(),
     }
-    MeasurerCard.model_validate(card).write(layout.MODELS / MEASURER_CARD)
+    card = MeasurerCard.model_validate(fields)
+    checksums = {name: network_checksum(layout.MODELS / name) for name in card.networks}
+    card.model_copy(update={"checksums": checksums}).write(layout.MODELS / MEASURER_CARD)
     log.log_params({"chosen": found["chosen"]})
     log.log_metrics({name: method["auc"] for name, method in found["methods"].items()})
 

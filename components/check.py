@@ -20,14 +20,14 @@ def run(settings: Settings, log: Run) -> None:
     files = files_of(study, table)
     check_watched(files)
 
-    folds = assign_folds(study, settings.split, settings.seed)
+    folds = assign_folds(study, settings.split, settings.seed, settings.study.subject)
     is_test = study["patient_id"].map(folds).isna()
     extra = layout.simulated_tables(settings.study.extra)
     versions = {
         "data": digest(table, *files, *extra, *(path.parent / "scans" for path in extra)),
         "split": fingerprint(folds),
         "test_set": digest(*files_of(study[is_test], table)),
-        "is_simulated": is_simulated(study),
+        "is_simulated": is_simulated(study, table),
     }
     write_json(layout.CHECKED, versions)
     log.log_metrics({"rows": len(study), "patients": len(folds)})

@@ -13,7 +13,9 @@ from coxa.cohort.targets import sights
 from coxa.evaluation import scoring
 from coxa.evaluation.comparisons import summarise
 from coxa.evaluation.sweeps import references
+from coxa.inference.card import network_checksum
 from coxa.inference.network import Network
+from coxa.io.files import write_text
 from coxa.io.pictures import write_picture
 from coxa.io.records import write_records
 from coxa.report.overlay import draw_panel, sheet
@@ -25,6 +27,8 @@ _PANELS = 6
 
 def run(settings: Settings, log: Run, name: str) -> None:
     prepared, folder = Prepared(layout.PREPARED), layout.SCORES / name
+    if name in settings.methods:  # so that a new network renews the measurer's card
+        write_text(folder / "network.sha256", network_checksum(layout.MODELS / name))
     if name in settings.methods_for("adequacy", "slices"):
         predicted = partial(load_masks, layout.MASKS, settings.mask_sources(name))
         rows = list(scoring.classify_cases(Network(layout.MODELS / name), prepared, predicted))

@@ -1,4 +1,4 @@
-"""Measure every validation and test scan: hips by our geometry and the thesis's, or legs."""
+"""Measure every held-out scan: hips by our geometry and the thesis's, or legs."""
 
 from collections.abc import Callable
 from typing import Any

@@ -13,12 +13,17 @@ from coxa.io.records import write_records
 from coxa.measurement.measurer import Measurer
 from coxa.progress import console
 from coxa.report.outcome import Outcome
-from coxa.review.contest import standing
+from coxa.review.contest import contest_scans, standing
 from coxa.review.note import review_note
 from coxa.review.registry import register
 from coxa.review.runs import CASES, case_metrics, compare_runs
 from coxa.settings.workflow import Settings
 from coxa.tracking import Run
+
+_NO_CONTEST = (
+    " There are no adequate validation scans, and test scans may not choose a champion. "
+    "Set split.validation_fold, or move the alias yourself in MLflow."
+)
 
 
 def run(settings: Settings, log: Run) -> None:
@@ -28,9 +33,12 @@ def run(settings: Settings, log: Run) -> None:
     def review(client: Any, run_id: str) -> None:
         comparison = None
         if name is not None:
-            judge = partial(standing, prepared=Prepared(layout.PREPARED))
+            prepared = Prepared(layout.PREPARED)
+            judge = partial(standing, prepared=prepared)
             registration = register(client, run_id, name, Measurer(layout.MODELS), judge)
             outcome.update(asdict(registration))
+            if not (registration.is_champion or contest_scans(prepared.index).any()):
+                outcome["verdict"] += _NO_CONTEST
             if registration.rival_run not in (None, run_id):
                 comparison = compare_runs(client, str(registration.rival_run), run_id)
         experiment = client.get_run(run_id).info.experiment_id

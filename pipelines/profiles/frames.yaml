@@ -3,7 +3,8 @@ study: {kind: frames, extra: [more_infants]}
 simulations:  # so many infants leave 200 to calibrate the intervals on
   infants: {kind: frames, patients: 1100, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.2}
   more_infants:
-    {kind: frames, patients: 2200, first_patient: 10001, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.25}
+    {kind: frames, patients: 2350, first_patient: 10001, exams: 1, sweeps: 1, doubtful: 0.08, inadequate: 0.25}
+split: {calibration_share: 0.19}
 methods:
   unet2d:
     task: segment

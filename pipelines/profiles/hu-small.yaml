@@ -3,7 +3,7 @@
 study: {kind: frames}
 simulations:
   infants: {kind: frames, patients: 400, exams: 1, sweeps: 1, doubtful: 0, inadequate: 0}
-split: {test_share: 0.15, validation_fold: null}
+split: {test_share: 0.15, calibration_share: 0, validation_fold: null}
 methods:
   hu: &hu
     task: segment

@@ -4,7 +4,7 @@ simulations:
   infants: null
   patients: {kind: legs, patients: 80, inadequate: 0.1, pixel_mm: 0.7}
   more_patients: {kind: legs, patients: 240, first_patient: 10001, inadequate: 0.2, pixel_mm: 0.8}
-split: {test_share: 0.4, validation_fold: null}
+split: {test_share: 0.4, calibration_share: 0, validation_fold: null}
 methods:
   detector:  # it draws each region's box as a mask
     task: segment

@@ -3,7 +3,7 @@
 study: {kind: frames}
 simulations:
   infants: {kind: frames, patients: 2200, exams: 1, sweeps: 1, doubtful: 0, inadequate: 0.4}
-split: {test_share: 0.2, validation_fold: null}
+split: {test_share: 0.2, calibration_share: 0, validation_fold: null}
 pretraining:
   simsiam: &common
     task: pretrain

@@ -3,7 +3,7 @@
 simulations:
   infants:
     {patients: 118, exams: 2, sweeps: 4, doubtful: 0.21, inadequate: 0.135, voxel_mm: 0.25, head_labels: points}
-split: {test_share: 0.29}  # 34 infants
+split: {test_share: 0.29, calibration_share: 0}  # 34 test infants, and no intervals
 methods:
   unet2d: &unet2d  # section 3.1.2
     task: segment

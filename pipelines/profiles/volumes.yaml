@@ -2,8 +2,8 @@
 study: {extra: [more_infants]}
 simulations:
   infants: {variety: wide, patients: 720, exams: 1, sweeps: 1}
-  more_infants: {variety: wide, patients: 350, first_patient: 10001, exams: 1, sweeps: 1}
-split: {test_share: 0.1}
+  more_infants: {variety: wide, patients: 460, first_patient: 10001, exams: 1, sweeps: 1}
+split: {test_share: 0.1, calibration_share: 0.21}
 methods:
   unet3d:
     task: segment

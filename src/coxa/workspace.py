@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from coxa import layout
-from coxa.cohort.split import folds_in
+from coxa.cohort.split import folds_in, names_validation
 from coxa.errors import InputError
 from coxa.inference.card import CRITERIA
 from coxa.io.files import write_text
 from coxa.io.study import files_of, read_study
-from coxa.measurement.intervals import LEAST_PATIENTS
 from coxa.settings.files import check_settings, dump_yaml, read_yaml
 from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Measuring
@@ -29,6 +28,7 @@ _MADE_BY_RUNS = (
     "mlflow.db",
     "dvc_plots",
 )
+_LEAST_VALIDATION_PATIENTS = 19  # a smaller 2D study needs them more for training
 _DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
 
@@ -129,8 +129,10 @@ def use_study(params: Any, graph: Any, workspace: Path, table: Path, with_simula
     params["split"]["folds"] = folds_in(study) or params["split"]["folds"]
     split = params["split"]
     in_a_fold = study["patient_id"].nunique() * (1 - split["test_share"]) / split["folds"]
-    if params["study"]["kind"] == "frames" and in_a_fold < LEAST_PATIENTS:
-        split["validation_fold"] = None  # too few to calibrate on, so they had better train
+    if names_validation(study):
+        split["validation_fold"] = split["validation_fold"] or 0
+    elif params["study"]["kind"] == "frames" and in_a_fold < _LEAST_VALIDATION_PATIENTS:
+        split["validation_fold"] = None
     if "adequacy" not in study:
         for name in [
             name for name, method in params["methods"].items() if method["task"] == "adequacy"

@@ -4,7 +4,6 @@ from scipy import stats
 
 import coxa
 from coxa.anatomy.head import sphere_through
-from coxa.io.study import is_simulated
 from coxa.measurement.criteria import judge
 from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
@@ -99,14 +98,3 @@ def test_the_command_is_repeatable_and_overwrites_nothing(tmp_path, coxa_command
     )
     assert coxa_command("simulate", tmp_path / "a").status == 2
     assert coxa.read_study(tmp_path / "a" / "study.csv").equals(study)
-
-
-@pytest.mark.parametrize("kind", ["frames", "legs"])
-def test_a_study_with_a_readers_values_is_not_taken_for_a_simulated_one(
-    coxa_command, tmp_path, kind
-):
-    coxa_command("simulate", tmp_path / "new", "--kind", kind, "--patients", 1)
-    (tmp_path / "real.csv").write_text("patient_id,true_alpha_deg,true_hka_deg\nS1-001,61,179\n")
-
-    assert is_simulated(coxa.read_study(tmp_path / "new/study.csv"))
-    assert not is_simulated(coxa.read_study(tmp_path / "real.csv"))

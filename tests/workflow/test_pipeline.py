@@ -13,6 +13,7 @@ import SimpleITK
 from files import write_image
 
 import coxa
+from coxa.inference.network import Network
 from coxa.mlflow_client import connect
 from coxa.settings.cohort import Cohort
 from coxa.simulate.infant import simulate_infant
@@ -213,4 +214,4 @@ def test_two_processes_train_one_model_although_the_tracking_server_is_dead(copy
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("MLflow failed") == 1
     assert pd.read_csv(copy / "results/curves/unet3d.csv")["epoch"].tolist() == [1, 2, 3, 4]
-    assert coxa.Measurer(copy / "models").card.kind == "volume"
+    assert Network(copy / "models/unet3d").card.task == "segment"

@@ -85,4 +85,4 @@ def test_a_study_trains_beside_simulated_frames_only_when_asked(
     settings, graph = read_settings(tmp_path / "params.yaml"), read_yaml(tmp_path / "dvc.yaml")
     assert list(settings.simulations) == settings.study.extra == ["more_infants"] * with_simulated
     assert ("data/simulated" in graph["stages"]["check"]["deps"]) == with_simulated
-    assert settings.split.validation_fold is None  # too few infants to calibrate on
+    assert settings.split.validation_fold is None  # too few infants to spare a fold

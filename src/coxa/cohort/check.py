@@ -30,7 +30,8 @@ def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, lis
     if "scan" not in study:
         return study, [*problems, (0, "there is no column named scan; add one.")]
     try:
-        assign_folds(study, split or Split(folds=folds_in(study) or Split().folds), seed=0)
+        split = split or Split(folds=folds_in(study) or Split().folds)
+        assign_folds(study, split, 0, settings.subject)
     except InputError as error:
         problems.append((0, str(error)))
 
@@ -54,6 +55,9 @@ def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, lis
             problems.append((number, str(error)))
             continue
         kinds[number] = "volume" if cases[0][0] is None else "frames"
+        if kinds[number] == "volume" and not cases[0][1].is_calibrated:
+            fault = "has no voxel size, so its angles are unknown; give its spacing_mm."
+            problems.append((number, f"{row['scan']} {fault}"))
         if (found := _subject(cases[0][1])) not in (None, settings.subject):
             problems.append((number, f"its labels are of {found}; use the profile for that."))
         for frame, case in cases:

@@ -8,7 +8,7 @@ import pandas as pd
 from coxa.cohort.prepared import INDEX
 from coxa.cohort.samples import EXTRA_FOLD
 from coxa.cohort.sources import Sources
-from coxa.cohort.split import assign_folds
+from coxa.cohort.split import Part, assign_folds, role_of
 from coxa.errors import InputError
 from coxa.io.files import digest
 from coxa.io.records import write_records
@@ -32,7 +32,7 @@ def prepare_study(settings: Settings, extra: list[Path], folder: Path) -> None:
     """
     folder.mkdir(parents=True, exist_ok=True)
     study = read_study(settings.study.table)
-    folds = assign_folds(study, settings.split, settings.seed)
+    folds = assign_folds(study, settings.split, settings.seed, settings.study.subject)
     index: list[dict[str, object]] = []
     _add(index, study, Sources(settings.study), folds, settings.split, folder)
     for table in extra:
@@ -56,17 +56,15 @@ def _add(
     index: list[dict[str, object]],
     study: pd.DataFrame,
     sources: Sources,
-    folds: Mapping[str, int | None],
+    folds: Mapping[str, Part],
     split: Split,
     folder: Path,
 ) -> None:
     for number, row in track(
         sorted(rows_of(study).items(), key=lambda item: item[1]["scan"]), "Preparing"
     ):
-        fold = folds[row["patient_id"]]
-        role = (
-            "test" if fold is None else "validation" if fold == split.validation_fold else "train"
-        )
+        part = folds[row["patient_id"]]
+        fold, role = part if isinstance(part, int) else None, role_of(part, split)
         for frame, case in sources.cases(row):
             name = f"case{len(index):05}"
             case.save(folder / f"{name}.npz")

@@ -20,8 +20,8 @@ class Prepared:
     """Reads the folder that `prepare_study` writes.
 
     Attributes:
-        index: A row for each case, by its name. `role` is train, validation or test; `fold` is
-            null for test; `is_labelled` says whether it has any reference.
+        index: A row for each case, by its name. `role` is train, validation, calibration or test;
+            `fold` is null for the last two; `is_labelled` says whether it has any reference.
     """
 
     def __init__(self, folder: Path) -> None:

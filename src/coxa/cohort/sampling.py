@@ -34,7 +34,7 @@ def write_samples(
     predicted: PredictedMasks = lambda name, case: {},
     needed: Collection[str] = (),
 ) -> None:
-    """Store the samples of every case outside the test split, holding few cases in memory.
+    """Store the samples of every case in the folds, holding few cases in memory.
 
     Args:
         needed: The structures that must have labels. Others may go unlearnt.
@@ -70,7 +70,7 @@ def _usable(index: pd.DataFrame, method: Method, seed: int) -> pd.Series[bool]:
     if method.task == "pretrain":
         return index["role"] == "train"
     usable = index["adequacy"].notna() if method.task == "adequacy" else index["is_labelled"]
-    usable = usable & (index["role"] != "test")
+    usable = usable & index["role"].isin(["train", "validation"])
     for _, patients in index[usable & (index["role"] == "train")].groupby("fold")["patient_id"]:
         drawn = np.random.default_rng(seed).permutation(patients.unique())
         usable &= ~index["patient_id"].isin(drawn[math.ceil(method.label_share * len(drawn)) :])

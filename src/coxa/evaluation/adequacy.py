@@ -44,7 +44,7 @@ def assess_adequacy(
     """Return each method's threshold and results, and the scans that the chosen one accepts.
 
     Args:
-        sweeps: The validation and test scans, indexed by case.
+        sweeps: The held-out scans, indexed by case.
         networks: Each classifier's rows, likewise.
     """
     # As in measuring, a scan with an objection against it is declined whatever a network says.

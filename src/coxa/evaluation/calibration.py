@@ -1,4 +1,4 @@
-"""Calibrating the intervals on validation patients, and checking them on the test patients."""
+"""Calibrating the intervals on patients who chose nothing, and checking them on the test ones."""
 
 from typing import Any
 
@@ -18,17 +18,17 @@ def calibrate(accepted: pd.DataFrame) -> tuple[Calibration, dict[str, Any]]:
     """Return the calibration, and how each of its intervals does on the test scans.
 
     Args:
-        accepted: The validation and test scans that the measurer would measure.
+        accepted: The held-out scans that the measurer would measure.
     """
     multiples, checks, patients = {}, {}, 0
     for name in (name for name in INTERVALS if HARDNESS + name in accepted):
         errors = (accepted[name].astype(float) - accepted[f"true_{name}"].astype(float)).abs()
         rows = accepted.assign(score=errors / accepted[HARDNESS + name].astype(float))
-        validation, test = (
-            rows[rows["role"] == role].dropna(subset="score") for role in ("validation", "test")
+        own, test = (
+            rows[rows["role"] == role].dropna(subset="score") for role in ("calibration", "test")
         )
-        patients = max(patients, validation["patient_id"].nunique())
-        scores, groups = validation["score"].to_numpy(), validation["patient_id"].to_numpy()
+        patients = max(patients, own["patient_id"].nunique())
+        scores, groups = own["score"].to_numpy(), own["patient_id"].to_numpy()
         bounds = {level: grouped_quantile(scores, groups, level) for level in _LEVELS}
         if np.isfinite(bounds[0.95]):
             multiples[name] = bounds[0.95]

@@ -22,13 +22,13 @@ def references(row: Mapping[str, Any], case: Case) -> dict[str, float | None]:
     """Return each measure's `true_` value: the study's own, or else what the labels measure."""
     names = [f"true_{name}" for name in (alignment.MEASURES if case.side else INTERVALS)]
     given = {name: row[name] for name in names if pd.notna(row.get(name))}
-    if not given:
+    if len(given) < len(names):
         if case.side is None:
             values = find(case.masks, case.grid, case.is_calibrated).values
         else:
             skeleton = labelled_skeleton(case.masks, case.side, case.grid)[1] or Skeleton()
             values = leg_values(skeleton, case.side, case.is_calibrated)[0]
-        given = {f"true_{name}": value for name, value in values.items()}
+        given = {f"true_{name}": value for name, value in values.items()} | given
     return {name: given.get(name) for name in names}
 
 

@@ -1,5 +1,6 @@
 """Model cards: all that is needed to run a folder of exported networks."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -12,11 +13,27 @@ from coxa.errors import InputError
 from coxa.io.files import write_json
 from coxa.io.guards import read_text, reading
 
-FORMAT = 2  # a card of format 1 lacks the fields that have defaults here
+FORMAT = 3  # format 2 lacks the checksums, and format 1 all the fields that have defaults here
 NETWORK_FILE = "model.onnx"
 NETWORK_CARD = "card.json"
 MEASURER_CARD = "measurer.json"
 CRITERIA = "criteria"  # the adequacy method that needs no network
+
+
+def network_checksum(folder: Path) -> str:
+    """Return the SHA-256 of the network in a folder."""
+    path = folder / NETWORK_FILE
+    with reading(path, "an ONNX network"), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def verify_network(folder: Path, checksum: str | None, card: Path) -> None:
+    """Refuse a network other than the one that a card was written for. Older cards do not say."""
+    if checksum not in (None, network_checksum(folder)):
+        raise InputError(
+            f"{folder / NETWORK_FILE}: does not have the checksum in {card}: it was replaced, "
+            "retrained or damaged. Copy the whole model folder again, or run `dvc repro`."
+        )
 
 
 def _is_target(name: str) -> str:
@@ -75,6 +92,7 @@ class NetworkCard(_Card):
         unlearnt: Those of `structures` that no training case labelled; their outputs mean nothing.
         sees: The whole image, or each of a leg's regions.
         looks_closer: Whether a frame whose hip is small is segmented again, cropped to the hip.
+        checksum: The SHA-256 of the network's file.
     """
 
     task: Task
@@ -85,6 +103,7 @@ class NetworkCard(_Card):
     unlearnt: tuple[Structure, ...] = ()
     sees: Sight = "image"
     looks_closer: bool = False
+    checksum: str | None = None
 
     @property
     def learnt(self) -> list[str]:
@@ -95,7 +114,7 @@ class Calibration(BaseModel):
     """What turns a scan's hardness into 95% intervals.
 
     Attributes:
-        patients: How many validation patients had a measured scan and a reference.
+        patients: How many calibration patients had a measured scan and a reference.
         multiples: For each measure that enough of them had, its half-width over the hardness.
     """
 
@@ -113,6 +132,7 @@ class MeasurerCard(_Card):
         adequacy_method: `criteria`, or a network.
         adequacy_threshold: The least score that is measured.
         tried_on: What the model has been trained and tested on.
+        checksums: The SHA-256 of each network, for which the threshold and the calibration hold.
     """
 
     kind: Kind
@@ -122,6 +142,7 @@ class MeasurerCard(_Card):
     adequacy_threshold: float = Field(0.5, ge=0, le=1)
     calibration: Calibration = Calibration()
     tried_on: str | None = None
+    checksums: dict[Name, str] = {}
 
     @property
     def networks(self) -> list[str]:

@@ -10,7 +10,7 @@ from coxa.anatomy.head import Sphere
 from coxa.core.arrays import Array, Box, Floats, Mask
 from coxa.core.structures import FEMORAL_HEAD
 from coxa.inference.canvas import Canvas
-from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard
+from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard, verify_network
 from coxa.inference.inputs import network_input
 from coxa.inference.segmentation import Segmentation
 from coxa.inference.slice_rule import slice_rule_score
@@ -31,6 +31,7 @@ class Network:
 
     def __init__(self, folder: Path) -> None:
         self.card = NetworkCard.read(folder / NETWORK_CARD)
+        verify_network(folder, self.card.checksum, folder / NETWORK_CARD)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = CORES

@@ -10,6 +10,7 @@ import pandas as pd
 
 from coxa.errors import InputError
 from coxa.io.formats import with_companions
+from coxa.io.provenance import are_simulated
 from coxa.io.scans import parse_spacing
 from coxa.io.tables import column_key, is_blank, parse_number, read_table
 
@@ -64,7 +65,10 @@ _COLUMNS: dict[str, tuple[Callable[[str], Any], Any]] = {
     "age_days": (_amount, float),
     "spacing_mm": (parse_spacing, object),
     "fold": (_count, "Int64"),
-    "split": (_choice(train="training val validation", test="testing"), object),
+    "split": (
+        _choice(train="training", validation="val valid", calibration="cal", test="testing"),
+        object,
+    ),
     **dict.fromkeys(FILE_COLUMNS, (_path, object)),
 }
 _TRUTH_COLUMN = (parse_number, float)
@@ -125,9 +129,9 @@ def files_of(study: pd.DataFrame, table: Path) -> list[Path]:
     return [file for name in sorted(names) for file in with_companions(table.parent / name)]
 
 
-def is_simulated(study: pd.DataFrame) -> bool:
-    """Whether the simulator wrote it. `true_` columns do not tell: they may hold a reader's."""
-    return "fault" in study and bool(study["patient_id"].str.fullmatch(r"S\d+-\d{3,}").all())
+def is_simulated(study: pd.DataFrame, table: Path) -> bool:
+    """Return whether the simulator made every scan of a study, by the scans' own headers."""
+    return are_simulated({table.parent / name for name in study["scan"]})
 
 
 def _leaks(study: pd.DataFrame) -> list[Problem]:

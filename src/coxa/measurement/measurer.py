@@ -8,7 +8,7 @@ from typing import Any
 from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.core.scan import Scan
 from coxa.errors import InputError
-from coxa.inference.card import MEASURER_CARD, MeasurerCard
+from coxa.inference.card import MEASURER_CARD, MeasurerCard, verify_network
 from coxa.io.files import digest
 from coxa.measurement.hip_reader import HipReader
 from coxa.measurement.leg_reader import LegReader
@@ -34,6 +34,8 @@ class Measurer:
                 "Run `dvc repro`, name another folder with --models, or give masks with --labels."
             )
         self.card = MeasurerCard.read(self.folder / MEASURER_CARD)
+        for name, checksum in self.card.checksums.items():
+            verify_network(self.folder / name, checksum, self.folder / MEASURER_CARD)
         reader = LegReader if self.card.subject == "legs" else HipReader
         self._reader: LegReader | HipReader = reader(self.folder, self.card)
 

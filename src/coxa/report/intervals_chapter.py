@@ -8,7 +8,7 @@ from coxa.report.outcome import Outcome
 
 def intervals_chapter(outcome: Outcome) -> Chapter:
     patients, measures = (outcome.adequacy["intervals"][key] for key in ("patients", "measures"))
-    text = f"{patients} validation patients had a measured scan with a reference."
+    text = f"{patients} calibration patients had a measured scan with a reference."
     if not measures:
         return Chapter(
             "Intervals", f"{text} Calibrating takes {LEAST_PATIENTS}, so there are none."

@@ -67,7 +67,8 @@ def _training_chapter(outcome: Outcome) -> Chapter:
     ]
     chapter = Chapter(
         "Training",
-        "Every split is by patient. The validation fold is left out of the final training.",
+        "Every split is by patient. The validation fold is left out of the final training. "
+        "Calibration and test patients train nothing and choose nothing.",
     )
     chapter.blocks.append(Table("The split", ["Role", "Scans", "Patients"], split))
     if trials:

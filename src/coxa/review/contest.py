@@ -1,8 +1,10 @@
 """Whether a new measurer is no worse than the champion, when both read the same scans."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from coxa.cohort.prepared import Prepared
 from coxa.evaluation.sweeps import is_undoubted, references
@@ -21,19 +23,25 @@ class Standing:
         return self.dice >= other.dice and self.error_deg <= other.error_deg
 
     def __str__(self) -> str:
+        if math.isnan(self.dice):
+            return "unknown Dice and angle error"
         return f"Dice {self.dice:.4f}, angle error {self.error_deg:.2f}°"
 
 
+def contest_scans(index: pd.DataFrame) -> pd.Series[bool]:
+    """Choose the adequate validation scans: the only held-out ones that may decide anything."""
+    return (index["role"] == "validation") & index["is_labelled"] & is_undoubted(index)
+
+
 def standing(measurer: Measurer, prepared: Prepared) -> Standing:
-    """Score a measurer on the adequate validation scans; on the test scans if there are none.
+    """Score a measurer on the contest's scans. Without any it is unknown, and never wins.
 
     Alpha, or HKA, is held against the truth or, on real scans, against what their labels measure.
     """
-    index = prepared.index
-    is_usable = index["is_labelled"] & is_undoubted(index)
-    role = "validation" if (is_usable & (index["role"] == "validation")).any() else "test"
+    if not (chosen := contest_scans(prepared.index)).any():
+        return Standing(math.nan, math.nan)
     dices, errors = [], []
-    for _, row, case in prepared.cases(is_usable & (index["role"] == role), "Contesting"):
+    for _, row, case in prepared.cases(chosen, "Contesting"):
         reading = measurer.read(case.as_scan())
         for name in reading.masks.keys() & case.masks.keys():
             dices.append(

@@ -139,11 +139,12 @@ class Method(Section):
     def changed(self, changes: dict[str, Any]) -> "Method":
         return Method.model_validate(self.model_dump() | changes)
 
-    def card(self, lineage: dict[str, Any], unlearnt: list[str]) -> NetworkCard:
+    def card(self, lineage: dict[str, Any], unlearnt: list[str], checksum: str) -> NetworkCard:
         shown = self.model_dump(include=set(NetworkCard.model_fields))
         return NetworkCard(
             **shown,
             unlearnt=tuple(unlearnt),
+            checksum=checksum,
             lineage=lineage | {"settings": self.model_dump(mode="json")},
         )
 

@@ -36,6 +36,7 @@ class Study(Section):
 
 class Split(Section):
     test_share: float = Field(0.25, gt=0, lt=1)
+    calibration_share: float = Field(0.2, ge=0, lt=1)
     folds: int = Field(4, ge=2)
     validation_fold: NonNegativeInt | None = 0
 

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from coxa.io.files import new_folder
+from coxa.io.provenance import mark_simulated
 from coxa.io.tables import write_csv
 from coxa.parallel import in_processes
 from coxa.progress import track
@@ -23,4 +24,7 @@ def write_cohort(folder: Path, cohort: Cohort, seed: int) -> int:
         patients = spread(partial(write, staging, cohort, seed), numbers)
         rows = [row for own in track(patients, "Simulating", cohort.patients) for row in own]
         write_csv(staging / "study.csv", list(rows[0]), rows)
-    return len({row["scan"] for row in rows})
+        scans = {staging / row["scan"] for row in rows}
+        for scan in scans:
+            mark_simulated(scan)
+    return len(scans)

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from coxa.errors import InputError
-from coxa.inference.card import NETWORK_CARD, NETWORK_FILE
+from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, network_checksum
 from coxa.io.files import whole_file
 from coxa.training.learner import Learner
 
@@ -40,7 +40,7 @@ def export(learner: Learner, folder: Path, lineage: dict[str, Any]) -> None:
         )
     known = learner.samples.known[learner.train_indices].T
     unlearnt = [name for name, own in zip(method.structures, known, strict=False) if not own.any()]
-    method.card(lineage, unlearnt).write(folder / NETWORK_CARD)
+    method.card(lineage, unlearnt, network_checksum(folder)).write(folder / NETWORK_CARD)
 
 
 def export_encoder(network: nn.Module, path: Path) -> None:
