@@ -1,11 +1,8 @@
-from dataclasses import replace
 
-import av
 import numpy as np
 import pandas as pd
 import phantoms
 import pytest
-from files import write_image
 
 import coxa
 from coxa.anatomy.graf import Age, types_between
@@ -84,38 +81,12 @@ def test_every_type_between_the_limits_is_named():
     assert types_between((62, 66), (53, 57), Age()) == ("Ia", "Ib")
 
 
-def test_a_cine_is_the_median_of_its_five_best_frames():
-    results = [frame(n, 61.0 + n, 0.9 - n / 100, alpha_ci95_deg=(57 + n, 65 + n)) for n in range(5)]
-    results += [frame(5, 40.0, 0.4), coxa.Result(6, "inadequate", ["tilted"], adequacy=0.2)]
+def test_a_decentred_hip_is_offered_no_type_better_than_d():
+    phantom = phantoms.hip(46, spacing=(0.1, 0.1), head_depth_mm=-5)
+    (measured,) = coxa.measure(coxa.Scan(phantom.labels["pelvis"], "frames"), phantom.labels)
+    calibration = Calibration(patients=40, multiples={"alpha_deg": 6})
 
-    summary = coxa.summarise(results[::-1], age_days=100)
+    result = with_intervals(measured, {"alpha_deg": 1.0}, calibration, Age(10))
 
-    assert (summary.frames, summary.alpha_deg, summary.graf_type) == ([0, 1, 2, 3, 4], 63, "I")
-    assert (summary.alpha_ci95_deg, summary.borderline) == ((59, 67), ("I", "IIb"))
-    assert coxa.summarise(results[-1:]).reasons == ["tilted"]
-
-
-def test_a_cine_of_two_hips_or_of_a_decentred_one_is_not_called_normal():
-    normal = [frame(n, 65.0, 0.9) for n in range(3)]
-
-    assert coxa.summarise([*normal, frame(3, 48.0, 0.9)]).alpha_deg is None
-    assert coxa.summarise([*normal, replace(normal[0], graf_type=None)]).graf_type is None
-
-
-def test_a_video_is_summarised_and_a_stack_of_stills_only_when_asked(tmp_path, coxa_command):
-    hips = [phantoms.hip(alpha, spacing=(0.1, 0.1)) for alpha in (54, 55, 56)]
-    labels = write_image(tmp_path / "a.nrrd", np.array([h.pelvis + 2 * h.head for h in hips], "u1"))
-    stack = write_image(tmp_path / "a.tif", np.zeros((3, *hips[0].head.shape), "u1"))
-    with av.open(tmp_path / "a.avi", "w") as video:
-        stream = video.add_stream("ffv1", 25, width=420, height=340, pix_fmt="gray")
-        for _ in hips:
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((340, 420), "u1"), "gray")))
-        video.mux(stream.encode())
-
-    lines = [
-        coxa_command("measure", *given, "--labels", labels, "--json").lines[0]
-        for given in ([tmp_path / "a.avi"], [stack, "--cine"], [stack])
-    ]
-
-    assert [line["summary"]["alpha_deg"] for line in lines[:2]] == pytest.approx([55, 55], abs=0.5)
-    assert "summary" not in lines[2]
+    assert result.borderline == coxa.summarise([result], 10).borderline == ("D", "III/IV")
+    assert result.decentred

@@ -59,6 +59,7 @@ def test_standard_planes_pass_on_either_side_and_give_beta(sweeps, examine):
 
     assert min(one.adequacy for one in seen) > 0.45
     assert {np.sign(one.found.bone.axes[0, 0]) for one in seen} == {-1, 1}
+    assert not any("ocr_mm" in one.found.values for one in seen)
     truths = [sweep.row["true_beta_deg"] for sweep in standard]
     assert [one.found.values["beta_deg"] for one in seen] == pytest.approx(truths, abs=2)
 

@@ -30,31 +30,40 @@ class Age:
         return 50 + 10 * (self.days or 0) / self.mature_days
 
 
-def graf_type(alpha_deg: float, beta_deg: float | None, age: Age) -> str:
+def graf_type(
+    alpha_deg: float, beta_deg: float | None, age: Age, decentred: bool | None = False
+) -> str | None:
     """Return as much of the type as follows from what is known. Angles are taken unrounded.
 
-    Angles cannot tell III from IV.
+    Angles cannot tell III from IV. A decentred head overrides the angles: it has no type where
+    they would give one better than D.
     """
+    if alpha_deg < 43:
+        return "III/IV"
+    if decentred:
+        return "D" if alpha_deg < 50 and (beta_deg is None or beta_deg > 77) else None
+    if alpha_deg < 50:
+        return "IIc/D" if beta_deg is None else "IIc" if beta_deg <= 77 else "D"
     if alpha_deg >= 60:
         return "I" if beta_deg is None else "Ia" if beta_deg <= 55 else "Ib"
-    if alpha_deg >= 50:
-        if age.days is None:
-            return "IIa/IIb"
-        if age.days < EARLY_DAYS:
-            return "IIa"
-        if age.days >= age.mature_days:
-            return "IIb"
-        return "IIa+" if alpha_deg >= age.expected_alpha_deg else "IIa-"
-    if alpha_deg >= 43:
-        return "IIc/D" if beta_deg is None else "IIc" if beta_deg <= 77 else "D"
-    return "III/IV"
+    if age.days is None:
+        return "IIa/IIb"
+    if age.days < EARLY_DAYS:
+        return "IIa"
+    if age.days >= age.mature_days:
+        return "IIb"
+    return "IIa+" if alpha_deg >= age.expected_alpha_deg else "IIa-"
 
 
 def types_between(
-    alphas_deg: tuple[float, float], betas_deg: tuple[float | None, ...], age: Age
+    alphas_deg: tuple[float, float],
+    betas_deg: tuple[float | None, ...],
+    age: Age,
+    decentred: bool | None = False,
 ) -> tuple[str, ...]:
     """Return every type that angles between these limits can give, the best first."""
     low, high = alphas_deg
     boundaries = (at for at in (60, age.expected_alpha_deg, 50, 43) if low < at < high)
     alphas = sorted({low, high, *boundaries}, reverse=True)
-    return tuple(dict.fromkeys(graf_type(a, beta, age) for a in alphas for beta in betas_deg))
+    types = (graf_type(alpha, beta, age, decentred) for alpha in alphas for beta in betas_deg)
+    return tuple(dict.fromkeys(filter(None, types)))

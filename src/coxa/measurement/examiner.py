@@ -60,7 +60,7 @@ class Examiner:
         outputs = {name: network.segment(image, grid) for name, network in self._networks.items()}
         seen = {structure: outputs[name] for structure, name in self.sources.items()}
         masks = {structure: own.mask(structure) for structure, own in seen.items()}
-        found, is_frame = find(masks, grid, is_calibrated), image.ndim == 2
+        found, is_frame = find(masks, grid, is_calibrated, is_predicted=True), image.ndim == 2
 
         objection = implausibility(found, is_calibrated)
         if found.bone is None or found.head is None:

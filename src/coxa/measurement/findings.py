@@ -19,6 +19,16 @@ from coxa.errors import UnmeasurableError
 from coxa.measurement.result import Result, Sketch
 
 NO_SPACING = "no rim radius: the pixel spacing is unknown; give it with --spacing"
+NO_VOXEL_SIZE = (
+    "no angles: the volume's voxel size is unknown, and angles depend on it; "
+    "give it with --spacing X,Y,Z"
+)
+NO_RIM_IN_FRAME = "no rim radius: it takes a volume, or labels that trace the bone exactly"
+DECENTRED = "the femoral head is decentred, which rules out any Graf type better than D"
+
+# A rim departs from a sharp corner by a seventh of its radius, so in one frame the radius drowns
+# in any outline that is rougher than this.
+_MAX_ROUGHNESS_FOR_RIM = 0.005
 
 
 @dataclass(eq=False)
@@ -30,7 +40,7 @@ class Findings:
     bone: Bone | None = None
     head: Sphere | None = None
     lines: tuple[tuple[Floats, Floats], ...] = ()
-    is_decentred: bool = False
+    decentred: bool | None = None
 
     @contextmanager
     def attempt(self, what: str) -> Iterator[None]:
@@ -49,14 +59,15 @@ class Findings:
         found = Result(frame, "failed", self.reasons, adequacy=adequacy)
         if "alpha_deg" not in self.values:
             return found
-        found = replace(found, status="ok", **self.values)  # type: ignore[arg-type]
-        name = graf_type(self.values["alpha_deg"], found.beta_deg, age)
-        if self.is_decentred and name not in ("D", "IIc/D", "III/IV"):
-            reason = "no Graf type: the femoral head is decentred, which overrides the angles"
-            return replace(found, reasons=[*self.reasons, reason])
-        if self.is_decentred:
-            found = replace(found, reasons=[*self.reasons, "the femoral head is decentred"])
-        return replace(found, graf_type=name)
+        name = graf_type(self.values["alpha_deg"], self.values.get("beta_deg"), age, self.decentred)
+        return replace(
+            found,
+            status="ok",
+            reasons=self.reasons + [DECENTRED] * bool(self.decentred),
+            graf_type=name,
+            decentred=self.decentred,
+            **self.values,  # type: ignore[arg-type]
+        )
 
 
 def structure(masks: Mapping[str, Mask], name: str) -> Mask:
@@ -66,8 +77,14 @@ def structure(masks: Mapping[str, Mask], name: str) -> Mask:
     return masks[name]
 
 
-def find(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findings:
-    """Measure the masks of one volume or one frame by the robust fit."""
+def find(
+    masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool, is_predicted: bool = False
+) -> Findings:
+    """Measure the masks of one volume or one frame by the robust fit.
+
+    Args:
+        is_predicted: Whether a network drew the masks. Its outlines are smooth even where wrong.
+    """
     found = Findings()
     with found.attempt("alpha"):
         found.bone = fit_bone(structure(masks, PELVIS), grid)
@@ -80,14 +97,16 @@ def find(masks: Mapping[str, Mask], grid: Floats, is_calibrated: bool) -> Findin
         found.bone = orient(found.bone, found.head)
         depth = found.bone.depth_below_ilium(found.head.centre)
         found.values["fhc_percent"] = coverage_percent(depth, found.head)
-        found.is_decentred = is_decentred(found.bone, found.head)
+        found.decentred = is_decentred(found.bone, found.head)
     bone = found.bone
     found.values["alpha_deg"] = bone.alpha_deg
     found.lines = (
         (bone.ilium_start, bone.at(2 * bone.roof_length, 0)),
         (bone.corner, bone.lower_limb),
     )
-    if is_calibrated:
+    if len(grid) == 2 and (is_predicted or bone.roughness > _MAX_ROUGHNESS_FOR_RIM):
+        found.reasons.append(NO_RIM_IN_FRAME)
+    elif is_calibrated:
         found.values["ocr_mm"] = bone.rim_radius
     else:
         found.reasons.append(NO_SPACING)

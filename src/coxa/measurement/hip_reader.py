@@ -10,6 +10,7 @@ from coxa.core.scan import Scan
 from coxa.inference.card import CRITERIA, MeasurerCard
 from coxa.inference.network import Network
 from coxa.measurement.examiner import Examination, Examiner
+from coxa.measurement.findings import NO_VOXEL_SIZE
 from coxa.measurement.intervals import with_intervals
 from coxa.measurement.result import Reading, Result, Sketch, Status
 from coxa.parallel import in_threads
@@ -22,6 +23,8 @@ class HipReader:
         self._classifier = None if method == CRITERIA else Network(folder / method)
 
     def read(self, scan: Scan, age: Age, keep_masks: bool) -> Reading[Result]:
+        if scan.kind == "volume" and scan.affine is None:
+            return Reading([Result(None, "failed", [NO_VOXEL_SIZE])], [Sketch()], {})
         kept = self._examine.sources if keep_masks else {}
         masks = {name: np.zeros(scan.array.shape, bool) for name in kept}
         reading = Reading[Result]([], [], masks)

@@ -51,17 +51,18 @@ def with_intervals(
 
     if lacking := [name for name in INTERVALS if name in hardness and name not in intervals]:
         result.reasons.append(
-            f"no interval for {', '.join(lacking)}: calibrating takes {LEAST_PATIENTS} validation "
-            + "patients with that measure, and the model had "
+            f"no interval for {', '.join(lacking)}: one takes {LEAST_PATIENTS} "
+            + "calibration patients with that measure, and the model had "
             + ("fewer" if intervals else str(calibration.patients))
         )
     return with_borderline(result, age)
 
 
-def with_borderline[Typed: Result](result: Typed, age: Age) -> Typed:
+def with_borderline(result: Result, age: Age) -> Result:
     if result.graf_type is None or result.alpha_ci95_deg is None:
         return result
-    types = types_between(result.alpha_ci95_deg, result.beta_ci95_deg or (result.beta_deg,), age)
+    betas = result.beta_ci95_deg or (result.beta_deg,)
+    types = types_between(result.alpha_ci95_deg, betas, age, result.decentred)
     if len(types) == 1:
         return result
     reason = f"borderline: the intervals allow Graf {' or '.join(types)}"

@@ -12,9 +12,9 @@ from coxa.core.scan import Scan
 from coxa.core.structures import LANDMARKS, canonical_name
 from coxa.errors import InputError
 from coxa.measurement.criteria import adequacy_of, judge
-from coxa.measurement.findings import find, find_by_thesis
+from coxa.measurement.findings import NO_VOXEL_SIZE, find, find_by_thesis
 from coxa.measurement.landmarks import find_by_landmarks
-from coxa.measurement.result import Reading, Result
+from coxa.measurement.result import Reading, Result, Sketch
 
 Geometry = Literal["robust", "thesis"]
 
@@ -41,15 +41,18 @@ def measure(
 
 
 def read_labelled(
-    scan: Scan, labels: Mapping[str, Array], age: Age, geometry: Geometry
+    scan: Scan, labels: Mapping[str, Array], age: Age, geometry: Geometry, only: int | None = None
 ) -> Reading[Result]:
-    """Measure as `measure` does, and keep what an overlay needs."""
+    """Measure as `measure` does, or `only` one frame, and keep what an overlay needs."""
     if geometry not in ("robust", "thesis"):
         raise InputError(f"the geometry {geometry!r} is unknown; use robust or thesis.")
     masks, points = sort_labels(scan, labels)
     grid, is_calibrated = scan.grid, scan.affine is not None
-    reading = Reading[Result]([], [], masks)
-    for frame, index in scan.views:
+    if scan.kind == "volume" and not is_calibrated:
+        return Reading([Result(None, "failed", [NO_VOXEL_SIZE])], [Sketch()], masks)
+    kept = masks if only is None else {name: mask[only : only + 1] for name, mask in masks.items()}
+    reading = Reading[Result]([], [], kept)
+    for frame, index in scan.views if only is None else [(only, only)]:
         shown = {name: mask[index] for name, mask in masks.items()}
         placed = {name: at for name, (where, at) in points.items() if where == frame}
         if "bony_rim" in placed or (placed and "pelvis" not in shown):

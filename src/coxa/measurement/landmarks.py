@@ -45,7 +45,7 @@ def find_by_landmarks(
         offset = found.head.centre - rim
         depth = float(offset @ medial / np.linalg.norm(medial))
         found.values["fhc_percent"] = coverage_percent(depth, found.head)
-        found.is_decentred = bool(
+        found.decentred = bool(
             covered_share(depth, found.head) < DECENTRED_BELOW or offset @ caudal < 0
         )
     return found

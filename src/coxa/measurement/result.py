@@ -30,6 +30,7 @@ class Result:
         borderline: If the intervals span a boundary, every type that they allow, the best first.
         plane_slice: The slice of a volume in which its standard plane passes the rim. The other
             `plane_` values are measured in that plane, as in a frame.
+        decentred: Whether the head has left the socket; None where that cannot be told.
     """
 
     frame: int | None = None
@@ -50,6 +51,7 @@ class Result:
     plane_alpha_deg: float | None = None
     plane_beta_deg: float | None = None
     plane_fhc_percent: float | None = None
+    decentred: bool | None = None
 
 
 @dataclass(frozen=True)
