@@ -1,5 +1,7 @@
 import errno
+import json
 import shutil
+import time
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from files import PATIENT, write_dicom, write_image
 from PIL import Image
 
 from coxa.cli import job
+from coxa.measurement.batch import ResultsFolder
 
 
 @pytest.fixture
@@ -144,3 +147,66 @@ def test_errors_outside_a_cropped_reference_still_count(tmp_path, coxa_command):
     (line,) = coxa_command("score", tmp_path / "a.seg.nrrd", tmp_path / "b.nrrd", "--json").lines
 
     assert (line["precision"], line["recall"], line["hausdorff_mm"]) == pytest.approx((0.5, 1, 1.6))
+
+
+def test_two_commands_at_once_keep_each_others_rows(tmp_path, batch, monkeypatch):
+    twin = shutil.copytree(tmp_path / "scans", tmp_path / "more") / "hip45.dcm"
+    read = job.read_scan
+
+    def read_while_another_command_runs(path, spacing):
+        monkeypatch.setattr(job, "read_scan", read)
+        batch(twin)
+        return read(path, spacing)
+
+    monkeypatch.setattr(job, "read_scan", read_while_another_command_runs)
+    batch(tmp_path / "scans/hip45.dcm")
+
+    table = pd.read_csv(tmp_path / "out/results.csv")
+    assert table["scan"].tolist() == [str(twin), str(tmp_path / "scans/hip45.dcm")]
+
+
+@pytest.mark.parametrize("knows_content", [True, False])
+def test_a_new_scan_at_an_old_path_leaves_the_old_result(tmp_path, batch, knows_content):
+    batch()
+    for path in [] if knows_content else (tmp_path / "out/.coxa").glob("*.json"):
+        record = json.loads(path.read_text())
+        path.write_text(json.dumps({key: record[key] for key in record.keys() - {"content"}}))
+    time.sleep(0.02)  # the file system's clock is coarse
+    shutil.copy(tmp_path / "scans/hip65.dcm", tmp_path / "scans/hip45.dcm")
+    shutil.copy(tmp_path / "labels/hip65.nrrd", tmp_path / "labels/hip45.nrrd")
+
+    batch()
+
+    assert alphas_in(tmp_path / "out") == [45, 65, 55, 65]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_users_columns_stay_with_their_rows(tmp_path, batch, separator):
+    batch(tmp_path / "scans/hip55.dcm")
+    batch(tmp_path / "scans/hip65.dcm")
+    path = tmp_path / "out/results.csv"
+    table = pd.read_csv(path).assign(**{"My note": ["=1+1", "-3"]})
+    table[::-1].to_csv(path, sep=separator, index=False)
+
+    batch()
+    batch()
+
+    assert pd.read_csv(path)["My note"].fillna("").tolist() == ["", "=1+1", "-3"]
+
+
+def test_a_table_that_cannot_be_merged_is_kept_whole(tmp_path, batch):
+    batch()
+    edited = (tmp_path / "out/results.csv").read_bytes() + "Hüfte".encode("cp1252")
+    (tmp_path / "out/results.csv").write_bytes(edited)
+
+    with pytest.warns(UserWarning, match="as you left it"):
+        ResultsFolder(tmp_path / "out").write_table()
+
+    assert [path.read_bytes() for path in tmp_path.glob("out/.coxa/edited/*")] == [edited]
+
+
+def test_a_record_of_a_later_format_is_refused(tmp_path, batch):
+    batch()
+    (tmp_path / "out/.coxa/hip45.json").write_text('{"format": 9, "source": "0"}')
+
+    assert "hip45.json: is not a record of format 1" in batch().err

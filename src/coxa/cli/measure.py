@@ -90,11 +90,7 @@ def _run(
 
     refusals = Refusals()
     paths = options.expand(scans, refusals)
-    if job.labels is not None and not job.labels.is_dir() and len(paths) > 1:
-        raise InputError(
-            f"{job.labels}: labels one scan, not {len(paths)}. "
-            "Give a folder of labels named as the scans."
-        )
+    job.pair(paths)
     folder = None if out is None else ResultsFolder(out)
     rows: list[list[Any]] = []
     try:
@@ -116,7 +112,7 @@ def _run(
 
 
 def _hip_rows(line: dict[str, Any]) -> Iterator[list[Any]]:
-    summaries = [line["summary"] | {"frame": "best"}] if "summary" in line else []
+    summaries = [line["summary"] | {"frame": "all"}] if "summary" in line else []
     for result in line["results"] + summaries:
         yield [line["scan"], *map(result.get, _HIP_COLUMNS), "; ".join(result["reasons"])]
 

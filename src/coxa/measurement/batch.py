@@ -1,91 +1,134 @@
-"""A folder of results, which a batch fills one scan at a time and can resume."""
+"""A folder of results, which batches fill one scan at a time, side by side, and can resume."""
 
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from coxa.errors import InputError
 from coxa.io.files import digest, read_json, write_json
-from coxa.io.formats import stem_of
+from coxa.io.formats import stem_of, with_companions
 from coxa.io.guards import reading
-from coxa.io.tables import write_csv
-from coxa.measurement.result import LegResult, Result
+from coxa.measurement.results_table import write_results
 
 FORMAT = 1
 SEGMENTATION, OVERLAY = ".seg.nrrd", ".overlay.png"
 
-_TABLE = "results.csv"
+_TABLE, _RECORDS = "results.csv", ".coxa"
+
+type Line = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A scan as the records know it: by hashes of its place and of its content."""
+
+    path: Path
+    place: str
+    content: str
+
+    @classmethod
+    def of(cls, scan: str) -> Self:
+        path = Path(scan)
+        with reading(path, "a scan"):
+            path.stat()
+            content = digest(*with_companions(path))
+        return cls(path, hashlib.sha256(bytes(path.resolve())).hexdigest(), content)
 
 
 class ResultsFolder:
     """Each scan gets a name of its own, and a record in `.coxa/` that says whose the name is.
 
-    A name is never taken from another scan or from a file that coxa did not write, and a
-    segmentation that somebody has edited since is never written over.
+    A name is never taken from another scan, even one that was at the same path, or from a file
+    that coxa did not write. A segmentation that somebody has edited is never written over.
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._records = folder, folder / ".coxa"
-        if (folder / _TABLE).exists() and not self._records.is_dir():
+        self._folder, self._records = folder, folder / _RECORDS
+        if (folder / _TABLE).exists() and not self.exists(folder):
             raise InputError(f"{folder / _TABLE}: was not written by coxa. Name another folder.")
         self._records.mkdir(parents=True, exist_ok=True)
-        self._names_by_source = defaultdict(list)
-        for name, record in self._all():
-            self._names_by_source[record["source"]].append(name)
+        self._names: dict[str, list[str]] = defaultdict(list)  # by a place's or a content's hash
         self._last_number: dict[str, int] = {}
+        for name, record in self._all():
+            self._index(name, record)
 
-    def claim(self, scan: str) -> str:
-        """Return the name of a scan's outputs: its own, with a number if that is taken."""
-        for name in self._names_by_source[_source_of(scan)]:
-            if not self._was_edited(name):
-                return name
-        stem = stem_of(Path(scan)).lstrip(".") or "scan"
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / _RECORDS).is_dir()
+
+    def finished(self, source: Source, job: str) -> Line | None:
+        """Return a scan's line of results, if the same job has already written all its outputs."""
+        name = self._own_name(source)
+        if name is None or not all(path.exists() for path in self._outputs(name)):
+            return None
+        record = self._read(name)
+        return record["line"] if record.get("job") == job else None
+
+    def save(
+        self, source: Source, job: str, line: Line, write: Callable[[Path, Path], None]
+    ) -> None:
+        """Record a scan's results. `write` gets the paths of its segmentation and its overlay."""
+        record = {"format": FORMAT, "source": source.place, "content": source.content}
+        with self._locked():
+            name = self._own_name(source) or self._free_name(source)
+            write_json(self._record(name), record)  # the name is taken, and unfinished
+            self._index(name, record)
+            write(*self._outputs(name))
+            ending = {"job": job, "line": line, "masks": self._masks_digest(name)}
+            write_json(self._record(name), record | ending)
+
+    def masks_of(self, scan: str) -> Path | None:
+        """Return the segmentation that was written for a scan; a corrected one goes first."""
+        source = Source.of(scan)
+        here = [name for name in self._names[source.place] if self._is_of(name, source)]
+        names = sorted(here or self._names[source.content], key=self._was_edited, reverse=True)
+        return next((path for name in names if (path := self._outputs(name)[0]).exists()), None)
+
+    def is_taken(self, name: str) -> bool:
+        """Return whether a name's outputs are known to be those of one particular scan."""
+        return "content" in self._read(name)
+
+    def write_table(self) -> None:
+        """List every scan that the folder holds, those of other batches too."""
+        with self._locked():
+            lines = {name: record["line"] for name, record in self._all() if "line" in record}
+            write_results(self._folder / _TABLE, lines, self._records)
+
+    def _locked(self) -> AbstractContextManager[object]:
+        from filelock import FileLock  # it imports asyncio, which only a batch should wait for
+
+        return FileLock(self._records / ".lock")
+
+    def _index(self, name: str, record: dict[str, Any]) -> None:
+        for key in filter(None, (record["source"], record.get("content"))):
+            self._names[key].append(name)
+
+    def _own_name(self, source: Source) -> str | None:
+        own = (name for name in self._names[source.place] if self._is_of(name, source))
+        return next((name for name in own if not self._was_edited(name)), None)
+
+    def _free_name(self, source: Source) -> str:
+        stem = stem_of(source.path).lstrip(".").encode(errors="replace").decode().replace("?", "_")
+        stem = stem or "scan"
         for number in itertools.count(self._last_number.get(stem, 1)):
             name, self._last_number[stem] = stem if number == 1 else f"{stem}-{number}", number
             if not any(path.exists() for path in (self._record(name), *self._outputs(name))):
                 break
         return name
 
-    def path(self, name: str, suffix: str) -> Path:
-        return self._folder / f"{name}{suffix}"
-
-    def finished(self, name: str, job: str) -> dict[str, Any] | None:
-        """Return a scan's line of results, if the same job has already written all its outputs."""
-        record = self._read(name)
-        is_whole = all(path.exists() for path in self._outputs(name))
-        return record["line"] if is_whole and record.get("job") == job else None
-
-    def begin(self, name: str, scan: str) -> None:
-        """Mark a name as this scan's and unfinished, before its outputs are written."""
-        write_json(self._record(name), {"format": FORMAT, "source": _source_of(scan)})
-        self._names_by_source[_source_of(scan)].append(name)
-
-    def finish(self, name: str, job: str, line: dict[str, Any]) -> None:
-        ending = {"job": job, "line": line, "masks": self._digest(name)}
-        write_json(self._record(name), self._read(name) | ending)
-
-    def write_table(self) -> None:
-        """List every scan that the folder holds, those of earlier batches too."""
-        has_legs = {"normal_ranges" in line for _, line in self._lines()}
-        kinds = [LegResult if is_legs else Result for is_legs in sorted(has_legs)] or [Result]
-        columns = dict.fromkeys(field.name for kind in kinds for field in fields(kind))
-        rows = (
-            {key: _cell(value) for key, value in result.items()}
-            | {"scan": line["scan"], "name": name}
-            for name, line in self._lines()
-            for result in line["results"]
-        )
-        write_csv(self._folder / _TABLE, ["scan", "name", *columns], rows)
-
-    def _lines(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        return ((name, record["line"]) for name, record in self._all() if "line" in record)
+    def _is_of(self, name: str, source: Source) -> bool:
+        if (content := self._read(name).get("content")) is not None:
+            return content == source.content
+        # Without that hash, the record is the scan's if the file has not changed since.
+        return source.path.stat().st_ctime_ns <= self._record(name).stat().st_mtime_ns
 
     def _outputs(self, name: str) -> list[Path]:
-        return [self.path(name, suffix) for suffix in (SEGMENTATION, OVERLAY)]
+        return [self._folder / f"{name}{suffix}" for suffix in (SEGMENTATION, OVERLAY)]
 
     def _record(self, name: str) -> Path:
         return self._records / f"{name}.json"
@@ -95,21 +138,19 @@ class ResultsFolder:
         return ((name, self._read(name)) for name in names)
 
     def _read(self, name: str) -> dict[str, Any]:
-        with reading(self._record(name), "a record of results"):
-            return read_json(self._record(name)) if self._record(name).exists() else {}
+        path = self._record(name)
+        if not path.exists():
+            return {}
+        with reading(path, "a record of results"):
+            record = read_json(path)
+        if not isinstance(record, dict) or record.get("format") != FORMAT:
+            raise InputError(f"{path}: is not a record of format {FORMAT}. Upgrade coxa.")
+        return record
 
     def _was_edited(self, name: str) -> bool:
         written = self._read(name).get("masks")
-        return written is not None and self._digest(name) not in (None, written)
+        return written is not None and self._masks_digest(name) not in (None, written)
 
-    def _digest(self, name: str) -> str | None:
-        path = self.path(name, SEGMENTATION)
+    def _masks_digest(self, name: str) -> str | None:
+        path = self._outputs(name)[0]
         return digest(path) if path.exists() else None
-
-
-def _source_of(scan: str) -> str:
-    return hashlib.sha256(bytes(Path(scan).resolve())).hexdigest()
-
-
-def _cell(value: Any) -> Any:
-    return " | ".join(map(str, value)) if isinstance(value, list) else value
