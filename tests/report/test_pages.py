@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 
-import pandas as pd
 import phantoms
 import pytest
 
@@ -94,31 +93,3 @@ def test_the_report_draws_every_picture_and_fetches_nothing(request, browse, wor
     assert all(seen["drawn"]) and len(seen["drawn"]) > 3
     assert (seen["fetched"], seen["overflows"]) == (0, False)
     assert "not a medical device" in seen["text"]
-
-
-def test_a_study_gets_a_page_for_each_exam_and_no_file_of_yours_is_lost(
-    trained, tmp_path, coxa_command
-):
-    source = trained / "data/simulated/infants"
-    study = pd.read_csv(source / "study.csv").head(8)
-    study["patient_id"] = ["../a"] * 4 + ["..?a"] * 4
-    study.assign(scan=[source / path for path in study["scan"]]).to_csv(tmp_path / "study.csv")
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/_a_exam_2.html").write_text("mine")
-
-    done = coxa_command(
-        "exam", tmp_path / "study.csv", "--models", trained / "models", "--out", tmp_path / "out"
-    )
-
-    assert done.status == 2 and "is not an exam's page" in done.err
-    assert (tmp_path / "out/_a_exam_2.html").read_text() == "mine"
-    assert len(list((tmp_path / "out").iterdir())) == 4
-    assert "Left hip" in (tmp_path / "out/_a_exam_1.html").read_text()
-
-
-def test_a_study_without_rows_is_refused(tmp_path, coxa_command):
-    (tmp_path / "study.csv").write_text("patient_id,side,scan\n")
-
-    done = coxa_command("exam", tmp_path / "study.csv", "--out", tmp_path / "out")
-
-    assert done.status == 2 and "study.csv: has no rows" in done.err

@@ -1,5 +1,8 @@
 """The page of one exam: one HTML file that needs no other, and prints on one sheet."""
 
+import hashlib
+import mimetypes
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,7 @@ from coxa.anatomy.graf import NORMAL_TYPES, Age
 from coxa.core.structures import SIDES
 from coxa.errors import InputError
 from coxa.inference.card import MeasurerCard
+from coxa.io.exams import Exam
 from coxa.io.files import write_text
 from coxa.measurement.exam import ExaminedHip
 from coxa.measurement.result import INTERVALS
@@ -18,27 +22,44 @@ from coxa.report.surfaces import draw_surfaces
 _MARK = b'<meta name="generator" content="coxa exam">'
 
 
+def page_name(exam: Exam) -> str:
+    """Return the name of an exam's page. Where that cannot spell its identifiers, a hash does."""
+    parts = str(exam.patient_id), exam.name
+    plain = [re.sub(r"[^\w-]+|_exam_", "_", part)[:28] for part in parts]
+    is_spelt = plain == list(parts) and exam.name == exam.name.lower()
+    mark = "" if is_spelt else "-" + hashlib.sha256(ascii(parts).encode()).hexdigest()[:8]
+    return f"{plain[0]}_exam_{plain[1]}{mark}.html"
+
+
+def check_is_html(path: Path) -> None:
+    """Refuse a name that promises another format."""
+    if mimetypes.guess_file_type(path)[0] not in (None, "text/html") and not path.is_dir():
+        raise InputError(f"{path}: pages are HTML. Name one NAME.html, and print it for a PDF.")
+
+
 def write_exam(
     path: Path,
     title: str,
     hips: Mapping[str, ExaminedHip],
     age: Age,
-    card: MeasurerCard,
+    card: MeasurerCard | None,
 ) -> None:
-    """Raises:
-    InputError: The path holds something other than such a page.
+    """Write an exam's page. Without a card, all of it was measured from labels.
+
+    Raises:
+        InputError: The path holds something other than such a page.
     """
     if path.exists() and not (path.is_file() and _MARK in path.read_bytes()[:300]):
         raise InputError(f"{path}: exists, and is not an exam's page. Name another with --out.")
-    sides = {side: _side(hips[side], card) if side in hips else None for side in SIDES}
+    sides = {side: _side(hips[side]) if side in hips else None for side in SIDES}
     write_text(path, render("exam.html", title=title, sides=sides, age_days=age.days, card=card))
 
 
-def _side(hip: ExaminedHip, card: MeasurerCard) -> dict[str, Any]:
-    summary, best = hip.summary, hip.best
+def _side(hip: ExaminedHip) -> dict[str, Any]:
+    summary, best = hip.summary, hip.shown
     plane = best.result.plane_slice
     overlay = draw_panel(best.image, best.grid, best.masks, "", best.sketch, plane=plane)
-    figures = [Figure("The scan that scored best", overlay, is_photo=True)]
+    figures = [Figure("The scan that is nearest to the verdict", overlay, is_photo=True)]
     if best.sketch.surface is not None and best.sketch.head is not None:
         surfaces = draw_surfaces(best.sketch.surface, best.sketch.head)
         figures.append(Figure("The fitted bone and femoral head, from two sides", surfaces))
@@ -52,14 +73,15 @@ def _side(hip: ExaminedHip, card: MeasurerCard) -> dict[str, Any]:
         for name in INTERVALS
         if (value := getattr(summary, f"plane_{name}", None)) is not None
     ]
-    unit = "sweep" if card.kind == "volume" else "frame"
+    unit = "sweep" if best.image.ndim == 3 else "frame"
     used = len(summary.frames) if summary.status == "ok" else 0
     verdict, tone = _verdict(hip)
     return {
         "verdict": verdict,
         "tone": tone,
         "rows": rows * (summary.status == "ok"),
-        "basis": f"From {used} of {hip.views} {unit}{'s' * (hip.views > 1)}; "
+        "basis": f"From {used} of {hip.views} {unit}{'s' * (hip.views > 1)}"
+        f"{f', {hip.labelled} of them measured from labels' * bool(hip.labelled)}; "
         f"adequacy {cell(summary.adequacy)}.",
         "reasons": summary.reasons,
         "figures": figures,
@@ -71,7 +93,9 @@ def _verdict(hip: ExaminedHip) -> tuple[str, str]:
     if summary.status != "ok":
         return "Not measured", "none"
     if summary.graf_type is None:
-        return "Decentred: no Graf type", "abnormal"
+        if summary.decentred:
+            return "Decentred: no Graf type", "abnormal"
+        return "Possibly decentred: no Graf type", "open"
     types = summary.borderline or (summary.graf_type,)
     are_normal = {name in NORMAL_TYPES for name in types}
     tone = "open" if len(are_normal) > 1 else "normal" if are_normal.pop() else "abnormal"
