@@ -70,6 +70,7 @@ def _save(measurer: Measurer, folder: Path) -> None:
     import mlflow.pyfunc
     from mlflow.models import ModelSignature
     from mlflow.types import ColSpec, Schema
+    from mlflow.types.schema import AnyType
 
     for network in measurer.card.networks:
         shutil.copytree(measurer.folder / network, folder / "models" / network)
@@ -77,8 +78,8 @@ def _save(measurer: Measurer, folder: Path) -> None:
     inputs = [
         ColSpec("string", "name"),
         ColSpec("binary", "content"),
-        ColSpec("string", "spacing_mm", required=False),
-        ColSpec("double", "age_days", required=False),
+        ColSpec(AnyType(), "spacing_mm", required=False),
+        ColSpec(AnyType(), "age_days", required=False),
     ]
     warnings.filterwarnings("ignore", ".*input example")  # an example would be somebody's scan
     mlflow.pyfunc.save_model(
