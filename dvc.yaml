@@ -1,6 +1,8 @@
 # The one description of the workflow. Each stage runs the module of its name in components/,
 # and lists the code that it uses, so that a change reruns just what it affects.
 # On a cluster, a stage with `meta.gpus` gets that many GPUs.
+# Before the first run, list the stages with `dvc repro --dry --force`: without --force, DVC looks
+# each up in its run cache, by inputs that do not exist yet.
 vars:
   - code: src/coxa
   - coxa: env PATH=".venv/bin:$PATH" coxa
@@ -81,7 +83,7 @@ stages:
         - ${code}/measurement
         - ${code}/nets
         - ${code}/settings/method.py
-      params: [seed, "methods.${key}"]
+      params: [seed, study.subject, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
       outs: ["data/samples/${key}"]
 
   tune:
@@ -98,7 +100,7 @@ stages:
       - ${code}/nets
       - ${code}/settings/method.py
       - ${code}/training
-    params: [seed, tuning_workers, hardware.precision, "methods.${item.method}"]
+    params: [seed, split.folds, tuning_workers, hardware.precision, "methods.${item.method}"]
     outs: ["results/trials/${item.method}/${item.worker}.json"]
     meta: {gpus: 1}
 
@@ -118,7 +120,7 @@ stages:
         - ${code}/nets
         - ${code}/settings/method.py
         - ${code}/training
-      params: [seed, split, hardware.precision, hardware.devices, hardware.nodes, "methods.${key}"]
+      params: [seed, split, tuning_workers, hardware.precision, hardware.devices, hardware.nodes, "methods.${key}"]
       outs: ["models/${key}", "results/curves/${key}.csv"]
       meta: {gpus: "${hardware.devices}"}
 
@@ -141,6 +143,7 @@ stages:
         - ${code}/nets
         - ${code}/settings/method.py
         - ${code}/training
+      params: [seed, split, tuning_workers, hardware.precision, "methods.${item}"]
       outs: ["data/masks/${item}"]
       meta: {gpus: 1}
 
@@ -163,6 +166,7 @@ stages:
         - ${code}/nets
         - ${code}/report/overlay.py
         - ${code}/settings/method.py
+      params: [study.ribbon_mm, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
       outs: ["results/scores/${key}"]
 
   baseline:
@@ -182,6 +186,7 @@ stages:
         - ${code}/nets
         - ${code}/report/overlay.py
         - ${code}/settings/method.py
+      params: [study.ribbon_mm]
       outs: ["results/scores/${item}"]
 
   measure:
@@ -200,7 +205,7 @@ stages:
       - ${code}/measurement
       - ${code}/metrics/distance.py
       - ${code}/report/overlay.py
-    params: [measurer.pelvis, measurer.femoral_head]
+    params: [study.subject, measurer.pelvis, measurer.femoral_head]
     outs: [results/sweeps]
 
   adequacy:
@@ -218,7 +223,7 @@ stages:
       - ${code}/measurement
       - ${code}/metrics/conformal.py
       - ${code}/metrics/significance.py
-    params: [measurer, methods, study.kind]
+    params: [measurer, methods, study.kind, study.subject]
     outs: [models/measurer.json, results/adequacy.json]
 
   compare:

@@ -98,11 +98,15 @@ def link_installation(folder: Path) -> None:
 
 
 def _watch_segmenters(params: Any, graph: Any) -> None:
-    """Make the stage `measure` wait for the networks that this profile's measurer has."""
-    stage, parts = graph["stages"]["measure"], Measuring(**params["measurer"]).segmenters
-    stage["params"] = [f"measurer.{part}" for part in parts]
-    others = [dep for dep in stage["deps"] if not dep.startswith("models/")]
-    stage["deps"] = [*(f"models/${{{name}}}" for name in stage["params"]), *others]
+    """Make the stages watch the parts of this profile's measurer, and `measure` wait for them."""
+    parts = [f"measurer.{part}" for part in Measuring(**params["measurer"]).segmenters]
+    stages = graph["stages"]
+    for stage in (stages["sample"]["do"], stages["evaluate"]["do"], stages["measure"]):
+        stage["params"] = [
+            key for key in stage["params"] if not key.startswith("measurer.")
+        ] + parts
+    others = [dep for dep in stages["measure"]["deps"] if not dep.startswith("models/")]
+    stages["measure"]["deps"] = [*(f"models/${{{name}}}" for name in parts), *others]
 
 
 def check_watched(files: Iterable[Path]) -> None:

@@ -13,8 +13,7 @@ from coxa.cohort.split import assign_folds
 from coxa.errors import InputError
 from coxa.evaluation.calibration import calibrate
 from coxa.review.contest import Standing, standing
-from coxa.settings.files import check_settings
-from coxa.settings.profiles import merge, profile_params
+from coxa.settings.files import check_settings, read_yaml
 from coxa.settings.workflow import Split
 from coxa.workspace import create_workspace
 
@@ -29,8 +28,9 @@ def prepare(folder, count, settings=None, **columns):
     write_image(folder / "labels.nrrd", ball())
     study = study_of(count, **columns).assign(scan="scan.nrrd", labels="labels.nrrd")
     study.to_csv(folder / "study.csv", index=False)
-    params = profile_params("demo")
-    merge(params, {"study": {"table": str(folder / "study.csv")}})
+    create_workspace(folder / "demo")
+    params = read_yaml(folder / "demo/params.yaml")
+    params["study"]["table"] = str(folder / "study.csv")
     params["split"].update(settings or {})
     settings = check_settings(params, "params.yaml")
     prepare_study(settings, [], folder / "prepared")

@@ -78,3 +78,12 @@ def test_check_lists_every_problem_at_once_by_row(tmp_path, coxa_command):
     }
     for row, cause in causes.items():
         assert any(line["row"] == row and cause in line["problem"] for line in outcome.lines), cause
+
+
+def test_check_asks_for_the_spacing_of_an_uncalibrated_volume(tmp_path, coxa_command):
+    write_image(tmp_path / "a.nrrd", ball(), spacing=(1, 1, 1))
+    (tmp_path / "study.csv").write_text("patient_id,scan,spacing_mm\nA,a.nrrd,\nB,a.nrrd,0.3\n")
+
+    lines = coxa_command("check", tmp_path / "study.csv", "--json").lines
+
+    assert [line["row"] for line in lines if "spacing_mm" in line["problem"]] == [2]

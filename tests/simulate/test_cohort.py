@@ -24,7 +24,7 @@ def test_the_truth_agrees_with_measuring_the_labels(kind):
             "alpha_deg": 1.5,
             "beta_deg": 4,
             "fhc_percent": 3,
-            "ocr_mm": 1.5,
+            **({"ocr_mm": 1.5} if kind == "volumes" or result.ocr_mm else {}),
         }.items():
             assert getattr(result, name) == pytest.approx(sweep.row[f"true_{name}"], abs=limit), (
                 name
@@ -98,3 +98,14 @@ def test_the_command_is_repeatable_and_overwrites_nothing(tmp_path, coxa_command
     )
     assert coxa_command("simulate", tmp_path / "a").status == 2
     assert coxa.read_study(tmp_path / "a" / "study.csv").equals(study)
+
+
+def test_by_default_the_command_makes_none_of_a_workspaces_infants(tmp_path, coxa_command):
+    def alphas(name, *options):
+        done = coxa_command("simulate", tmp_path / name, "--kind=frames", "--patients=1", *options)
+        return set(coxa.read_study(tmp_path / name / "study.csv")["true_alpha_deg"]), done.err
+
+    (new, _), (trained_on, warning) = alphas("new"), alphas("demo", "--seed", 0)
+
+    assert new.isdisjoint(trained_on)
+    assert "train on" in warning

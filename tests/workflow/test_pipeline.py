@@ -172,6 +172,7 @@ def test_a_changed_setting_reruns_only_what_it_affects(copy, dvc):
         "sample@densenet_masks",
         "tune@densenet_masks-0",
         "train@densenet_masks",
+        "evaluate@densenet_masks",
         "adequacy",
         "compare",
         "report",

@@ -9,6 +9,8 @@ from typer import Argument, Option
 from coxa.cli import options
 from coxa.cli.output import print_json
 
+_FIRST_NEW_PATIENT = 900_001  # far past the numbers of any profile's cohorts
+
 
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
@@ -37,7 +39,13 @@ def simulate(
     folder: Annotated[Path, Argument(metavar="DIR")],
     kind: Literal["volumes", "frames", "legs"] = "volumes",
     patients: Annotated[int, Option(min=1, max=10_000)] = 8,
-    seed: Annotated[int, Option(min=0)] = 0,
+    seed: Annotated[
+        int | None,
+        Option(
+            min=0,
+            help="Gives the patients of a workspace with that seed. Without it, they are new.",
+        ),
+    ] = None,
     variety: Annotated[
         Literal["usual", "wide"], Option(help="Of volumes' anatomy, probes and fields of view.")
     ] = "usual",
@@ -47,11 +55,15 @@ def simulate(
     as_json: options.Json = False,
 ) -> None:
     """Write simulated scans, their labels, and a study table that holds the truth."""
+    from coxa.progress import console
     from coxa.settings.cohort import Cohort
     from coxa.simulate.cohort import write_cohort
 
-    cohort = Cohort(kind=kind, patients=patients, variety=variety, echo=echo)
-    scans = write_cohort(folder, cohort, seed)
+    first = _FIRST_NEW_PATIENT if seed is None else 1
+    cohort = Cohort(kind=kind, patients=patients, variety=variety, echo=echo, first_patient=first)
+    scans = write_cohort(folder, cohort, seed or 0)
+    if seed == 0:
+        console.print("Seed 0 gives the patients that workspaces train on. Omit it for new ones.")
     if as_json:
         print_json({"study": str(folder / "study.csv"), "patients": patients, "scans": scans})
     else:
