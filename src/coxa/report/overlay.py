@@ -1,4 +1,4 @@
-"""A scan with its masks, lines and verdict drawn on it. Needs Pillow alone."""
+"""A scan with its masks, lines and verdict drawn on it, and its burned-in text blanked."""
 
 import math
 import textwrap
@@ -9,15 +9,19 @@ from PIL import Image, ImageDraw, ImageFont
 
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.scan import Scan
-from coxa.core.structures import COLOURS
+from coxa.core.structures import BOXES, COLOURS, FEMORAL_HEAD, LEG_BONES, SIDES
 from coxa.measurement.result import LegResult, Reading, Result, Sketch
 from coxa.metrics.distance import boundary
+from coxa.report.redaction import redact_radiograph, redact_ultrasound
 
 _WIDTH = 640
 _OTHER_COLOURS = (255, 140, 60), (255, 255, 255)  # of a target, and of a reference
 _MAX_PANELS = 24
 _CAPTION_HEIGHT = 66
 _LINE_COLOUR, _NOTE_COLOUR = (120, 255, 120), (255, 240, 130)
+_LEG_MASKS = {*BOXES, *LEG_BONES, *(f"{side}_{bone}" for side in SIDES for bone in LEG_BONES)} - {
+    FEMORAL_HEAD
+}
 
 
 def draw_reading(scan: Scan, reading: Reading) -> Image.Image:
@@ -48,7 +52,15 @@ def _draw_legs(scan: Scan, reading: Reading[LegResult]) -> Image.Image:
     ]
     masks = {name: mask[0] for name, mask in reading.masks.items()}
     caption = ". ".join(captions)
-    return draw_panel(scan.array[0], scan.grid, masks, caption, *reading.sketches, side=2 * _WIDTH)
+    return draw_panel(
+        scan.array[0],
+        scan.grid,
+        masks,
+        caption,
+        *reading.sketches,
+        side=2 * _WIDTH,
+        is_radiograph=True,
+    )
 
 
 def draw_panel(
@@ -59,12 +71,16 @@ def draw_panel(
     *sketches: Sketch,
     side: int = _WIDTH,
     plane: float | None = None,
+    is_radiograph: bool = False,
 ) -> Image.Image:
     """Draw one frame, or one slice of a volume, unstretched.
+
+    Only the echo field shows, or a radiograph's bones with their surroundings, and no text in them.
 
     Args:
         side: The most pixels that its longer side gets.
         plane: The slice; by default the one that shows most of the masks.
+        is_radiograph: Whether it is one even though no mask is that of a leg's bone.
     """
     if image.ndim == 3:
         areas = sum((mask.sum(axis=(1, 2)) for mask in masks.values()), np.zeros(len(image)))
@@ -79,27 +95,36 @@ def draw_panel(
         picture = Image.fromarray(values.astype(np.float32))
         return np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
 
+    def on_screen(point: Floats) -> tuple[float, float]:
+        x, y = (np.linalg.solve(grid, point)[:2] + 0.5) / image.shape[::-1] * (width, height)
+        return x, y
+
     grey = resized(image)
-    low, high = np.percentile(grey[::2, ::2], [0, 99.8])
+    masks = {name: resized(mask) > 0.5 for name, mask in masks.items()}
+    lines = [(on_screen(start), on_screen(end)) for own in sketches for start, end in own.lines]
+    if is_radiograph or any(name.removeprefix("true ") in _LEG_MASKS for name in masks):
+        redaction = redact_radiograph(image, (width, height), masks.values(), lines)
+    else:
+        redaction = redact_ultrasound(image, (width, height))
+
     pixels = np.zeros((height + _CAPTION_HEIGHT * bool(caption), _WIDTH, 3), np.uint8)
     view = pixels[:height, :width]
-    view[:] = (np.clip((grey - low) / max(high - low, 1e-9), 0, 1) * 255)[..., None]
+    if (sample := grey[::2, ::2][redaction.shown[::2, ::2]]).size:
+        low, high = np.percentile(sample, [0, 99.8])
+        levels = np.clip((grey - low) / max(high - low, 1e-9), 0, 1) * 255
+        view[:] = (levels * redaction.shown).astype(np.uint8)[..., None]
     for name, mask in masks.items():
-        view[boundary(resized(mask) > 0.5)] = COLOURS.get(
+        # A network can take letters for bone, and then its outline spells them.
+        view[boundary(mask) & ~redaction.text] = COLOURS.get(
             name, _OTHER_COLOURS[name.startswith("true ")]
         )
 
     panel = Image.fromarray(pixels)
     pen = ImageDraw.Draw(panel)
-
-    def on_screen(point: Floats) -> tuple[float, float]:
-        x, y = (np.linalg.solve(grid, point)[:2] + 0.5) / image.shape[::-1] * (width, height)
-        return x, y
-
     font = ImageFont.load_default(15)
+    for line in lines:
+        pen.line(line, _LINE_COLOUR, width=2)
     for sketch in sketches:
-        for start, end in sketch.lines:
-            pen.line([on_screen(start), on_screen(end)], _LINE_COLOUR, width=2)
         if (head := sketch.head) is not None:
             pen.circle(on_screen(head.centre), head.radius * scale, outline=_LINE_COLOUR)
         for text, point in sketch.notes:
