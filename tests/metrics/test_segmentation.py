@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from files import write_image
 from hypothesis import given
 from hypothesis import strategies as st
 from monai import metrics as monai
@@ -84,3 +85,27 @@ def test_distances_never_cross_frames_and_need_a_spacing():
 
     assert coxa.score(reference, prediction, (0.5, 0.5, None)).hausdorff_mm == 10
     assert coxa.score(reference, prediction, None).hausdorff_mm is None
+
+
+def moving_dot():
+    """The same dot, a frame apart: dilated within their frames, the masks share nothing."""
+    reference, prediction = np.zeros((2, 6, 20, 20), bool)
+    reference[2, 10, 10] = prediction[3, 10, 10] = True
+    return reference, prediction
+
+
+def test_dilation_crosses_slices_only_when_their_step_is_known():
+    assert coxa.score(*moving_dot(), None).dice_dilated == 0
+    assert coxa.score(*moving_dot(), (1, 1, 1)).dice_dilated == pytest.approx(4 / 5)
+
+
+@pytest.mark.parametrize("options", [(), ("--spacing", "0.1,0.1")])
+def test_a_cines_labels_are_not_dilated_through_time(tmp_path, coxa_command, options):
+    paths = [
+        write_image(tmp_path / f"{name}.nii.gz", mask, spacing=(1, 1, 1))
+        for name, mask in zip("ab", moving_dot(), strict=True)
+    ]
+
+    (line,) = coxa_command("score", *paths, *options, "--json").lines
+
+    assert (line["dice_dilated"], line["hausdorff_mm"]) == (0, None)

@@ -63,7 +63,7 @@ def score(
 
     Args:
         spacing_mm: (x, y, z), as `Scan.spacing_mm` gives it. Without a z the first axis counts
-            frames, and distances stay within a frame. None leaves the distances null.
+            frames, and dilation and distances stay within a frame. None leaves the distances null.
     """
     reference, prediction = np.asarray(reference, bool), np.asarray(prediction, bool)
     if reference.shape != prediction.shape or reference.ndim not in (2, 3):
@@ -74,7 +74,8 @@ def score(
     if reference.ndim == 2:
         reference, prediction = reference[None], prediction[None]
     spacing = _spacing(spacing_mm)
-    is_volume = len(reference) > 1 and (spacing is None or len(spacing) == 3)
+    is_stack = len(reference) > 1
+    is_volume = is_stack and spacing is not None and len(spacing) == 3
     box = bounding_box(reference | prediction, margin=DILATION // 2)
     if box is None:
         return Score(None, ("neither mask has the structure",))
@@ -89,7 +90,9 @@ def score(
     if not reference.any():
         return replace(found, status="invented", reasons=("the reference is empty",), cdi=0.0)
     if spacing is None:
-        return replace(found, reasons=("distances need the pixel spacing, which is unknown",))
+        reasons = ("distances need the pixel spacing, which is unknown",)
+        flat = ("without a spacing, masks are dilated frame by frame",) if is_stack else ()
+        return replace(found, reasons=reasons + flat)
 
     if is_volume:
         distances = [directed_distances(reference, prediction, spacing[::-1])]
