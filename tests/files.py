@@ -2,10 +2,17 @@
 
 import json
 
+import av
 import numpy as np
 import SimpleITK
 from pydicom.dataset import Dataset, FileMetaDataset
-from pydicom.uid import ExplicitVRLittleEndian, UltrasoundMultiFrameImageStorage, generate_uid
+from pydicom.encaps import encapsulate
+from pydicom.uid import (
+    ExplicitVRLittleEndian,
+    JPEGLSLossless,
+    UltrasoundMultiFrameImageStorage,
+    generate_uid,
+)
 
 SPACING = (0.4, 0.5, 0.8)
 ORIGIN = (12.5, -30.0, 7.0)
@@ -86,3 +93,40 @@ def write_markups(path, points, system="LPS", unplaced=()):
         json.dumps({"markups": [{"coordinateSystem": system, "controlPoints": placed}]})
     )
     return path
+
+
+def write_video(path, frames, times=None, codec="mpeg4", **options):
+    """Write grey frames at 25 a second; `times` numbers them. Options are the container's."""
+    with av.open(path, "w", **options) as container:
+        stream = container.add_stream(
+            codec, rate=25, height=frames[0].shape[0], width=frames[0].shape[1]
+        )
+        stream.pix_fmt = "yuv420p"
+        if codec == "mjpeg":
+            stream.color_range = av.video.reformatter.ColorRange.JPEG
+        for time, pixels in zip(times or range(len(frames)), frames, strict=True):
+            frame = av.VideoFrame.from_ndarray(pixels, "gray")
+            frame.pts = time
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def write_jpeg_ls(path, pixels, photometric="MONOCHROME2", **attributes):
+    """Write 16-bit pixels, compressed by FFmpeg."""
+    encoder = av.CodecContext.create("jpegls", "w")
+    encoder.height, encoder.width, encoder.pix_fmt = *pixels.shape, "gray16le"
+    (packet,) = encoder.encode(av.VideoFrame.from_ndarray(pixels, "gray16le"))
+    dataset = dicom(pixels, photometric, 16, **attributes)
+    dataset.file_meta.TransferSyntaxUID = JPEGLSLossless
+    dataset.PixelData = encapsulate([bytes(packet)])
+    dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+def bounded_region(x_cm, y_cm, bounds):
+    """A region of tissue between two corners, (x0, y0, x1, y1)."""
+    found = region(x_cm, y_cm)
+    for name, value in zip(("MinX0", "MinY0", "MaxX1", "MaxY1"), bounds, strict=True):
+        setattr(found, f"RegionLocation{name}", value)
+    return found

@@ -9,7 +9,17 @@ import nibabel
 import numpy as np
 import openpyxl
 import pytest
-from files import PATIENT, ball, dicom, write_dicom, write_image, write_labelme, write_markups
+import SimpleITK
+from files import (
+    PATIENT,
+    ball,
+    dicom,
+    write_dicom,
+    write_image,
+    write_jpeg_ls,
+    write_labelme,
+    write_markups,
+)
 from PIL import Image
 from pydicom import uid
 
@@ -32,6 +42,11 @@ def write_sample(path):
             if suffix != "dcm":
                 dataset.compress(uid.RLELossless if "rle" in suffix else uid.JPEG2000Lossless)
             dataset.save_as(path, enforce_file_format=True)
+        case "jpeg16.dcm":
+            image = SimpleITK.GetImageFromArray(VOLUME[10].astype(np.uint16) * 16)
+            SimpleITK.WriteImage(image, path, True, compressor="JPEG")
+        case "jls.dcm":
+            write_jpeg_ls(path, VOLUME[10].astype(np.uint16) * 16)
         case "mp4" | "avi":
             with av.open(path, "w") as container:
                 stream = container.add_stream("mpeg4", rate=25, height=34, width=40)
@@ -64,7 +79,7 @@ def write_sample(path):
     return coxa.read_scan
 
 
-SCANS = "nrrd nii nii.gz mha png jpg tif dcm rle.dcm j2k.dcm mp4 avi"
+SCANS = "nrrd nii nii.gz mha png jpg tif dcm rle.dcm j2k.dcm jpeg16.dcm jls.dcm mp4 avi"
 OTHERS = "seg.nrrd json mrk.json fcsv csv xlsx"
 
 

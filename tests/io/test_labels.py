@@ -70,7 +70,7 @@ def test_rounded_headers_are_accepted_and_far_off_ones_refused(tmp_path, volume)
 
 
 def test_labels_follow_a_scan_whose_spacing_was_overridden(tmp_path, volume):
-    rescaled = coxa.read_scan(volume.name, 0.2)
+    rescaled = coxa.read_scan(volume.name, (0.2, 0.2, 0.2))
 
     assert np.array_equal(
         coxa.read_labels(write_image(tmp_path / "a.nrrd", BALL), rescaled)["pelvis"], BALL

@@ -2,14 +2,17 @@
 
 import atexit
 import gc
+import io
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
 from coxa.cli import cluster, compare_labels, draft, exam, measure, studies
 from coxa.cli.output import complain
 from coxa.errors import InputError
+from coxa.io.guards import ReaderError
 
 _TRAINING_EXTRA = {
     "dvc",
@@ -50,7 +53,29 @@ for _command in (
     app.command()(_command)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"coxa {version('coxa')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be in its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)  # the last sweep of the libraries' objects takes up to a second
     warnings.showwarning = lambda message, *_, **__: complain(message, "Warning")
     try:
@@ -58,6 +83,12 @@ def main() -> None:
     except InputError as error:
         complain(error)
         sys.exit(2)
+    except ReaderError as error:
+        complain(error)
+        sys.exit(1)
+    except MemoryError:
+        complain("there is not enough memory. Free some, or crop or split the scans.")
+        sys.exit(1)
     except ModuleNotFoundError as error:
         if str(error.name).partition(".")[0] not in _TRAINING_EXTRA:
             raise

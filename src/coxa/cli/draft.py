@@ -8,6 +8,7 @@ from typer import Option
 from coxa.cli import options
 from coxa.cli.output import Refusals
 from coxa.errors import InputError
+from coxa.io.files import printable
 
 
 def draft(
@@ -45,5 +46,5 @@ def draft(
             write_segmentation(
                 target, {name: turn.to_stored(mask) for name, mask in masks.items()}, stored
             )
-            print(target)
+            print(printable(str(target)))
     refusals.exit()

@@ -14,7 +14,11 @@ MatureDays = Annotated[float, Option(help="The age from which type IIa is IIb.")
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Spacing = Annotated[
     str | None,
-    Option(metavar="MM[,MM,MM]", help="The pixel size as x, y, z. Overrides the file's."),
+    Option(
+        metavar="MM[,MM,MM]",
+        help="The pixel size as x, y, z. Overrides the file's. "
+        "x alone keeps the pixels' shape; a z makes a stack of frames a volume.",
+    ),
 ]
 LabelMap = Annotated[
     str | None,

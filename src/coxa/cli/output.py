@@ -8,11 +8,12 @@ from typing import Any
 import typer
 
 from coxa.errors import InputError
-from coxa.io.files import to_json
+from coxa.io.files import printable, to_json
+from coxa.io.guards import ReaderError
 
 
 def complain(message: object, level: str = "Error") -> None:
-    print(f"{level}: {message}", file=sys.stderr)
+    print(printable(f"{level}: {message}"), file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
@@ -24,10 +25,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], digits: 
     from rich.console import Console
     from rich.table import Column, Table
 
-    columns = (Column(heading, overflow="fold") for heading in headings)
+    columns = (Column(printable(heading), overflow="fold") for heading in headings)
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in rows:
-        table.add_row(*(_cell(value, digits) for value in row))
+        table.add_row(*(printable(_cell(value, digits)) for value in row))
     if table.row_count:
         width = None if sys.stdout.isatty() else 1000  # a file or a pipe gets a line for each row
         Console(markup=False, emoji=False, highlight=False, width=width).print(table)
@@ -42,18 +43,21 @@ def _cell(value: Any, digits: int) -> str:
 
 
 class Refusals:
-    """Lets a batch go on past a refused input, and end with status 2."""
+    """Lets a batch go on past a refused input, and end with status 2; after a bug, with 1."""
 
     def __init__(self) -> None:
-        self._count = 0
+        self._status = 0
 
     @contextmanager
     def noted(self) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            self._count += 1
+            self._status = self._status or 2
+            complain(error)
+        except ReaderError as error:
+            self._status = 1
             complain(error)
 
     def exit(self) -> None:
-        raise typer.Exit(2 if self._count else 0)
+        raise typer.Exit(self._status)

@@ -38,10 +38,13 @@ class Scan:
             caudal, y is depth and z is the sweep.
         kind: "volume" when the first axis of `array` is space.
         affine: (4, 4), index (x, y, z) to LPS mm; None without calibration.
-        header_affine: Where the file's own header puts the voxels, placeholder or not. Label
+        header_affine: Where ITK, and so 3D Slicer, puts the voxels, placeholder or not. Label
             files made in other programs refer to it. None if it is `affine`, or absent.
         frame_time_ms: The time between the frames of a cine.
         name: What messages call the scan.
+        other_affines: Where other programs put the voxels, if they read the header otherwise.
+        unscaled_affine: Without calibration, what gives the shape of the pixels.
+        is_stored_reversed: Whether the file has the slices in the opposite order.
     """
 
     array: Array
@@ -51,6 +54,9 @@ class Scan:
     frame_time_ms: float | None = None
     name: str = "the scan"
     projection: Projection = field(default=Projection(), repr=False)
+    other_affines: tuple[Floats, ...] = field(default=(), repr=False)
+    unscaled_affine: Floats | None = field(default=None, repr=False)
+    is_stored_reversed: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.array.ndim != 3 or self.array.size == 0:
@@ -73,6 +79,11 @@ class Scan:
         return np.eye(4)
 
     @property
+    def placements(self) -> tuple[Floats, ...]:
+        """Each affine on which labels of this scan may have been made, the likeliest first."""
+        return self.placement, *self.other_affines
+
+    @property
     def grid(self) -> Floats:
         """The matrix from indices to upright probe coordinates: (3, 3), or (2, 2) for frames.
 
@@ -80,7 +91,8 @@ class Scan:
         millimetre, or the pixel when there is no calibration.
         """
         dims = 3 if self.kind == "volume" else 2
-        axes = (self.placement if self.affine is None else self.affine)[:3, :dims]
+        known = (self.affine, self.unscaled_affine, self.placement)
+        axes = next(affine for affine in known if affine is not None)[:3, :dims]
         return np.linalg.cholesky(axes.T @ axes).T
 
     @property
@@ -135,5 +147,7 @@ class Scan:
             array=axes.to_probe(self.array),
             affine=None if self.affine is None else self.affine @ change,
             header_affine=self.placement @ change,
+            other_affines=tuple(affine @ change for affine in self.other_affines),
+            unscaled_affine=None if self.unscaled_affine is None else self.unscaled_affine @ change,
             projection=replace(self.projection, directions=None),
         )

@@ -1,113 +1,80 @@
-"""DICOM pixels, from one file or from a folder of slices."""
+"""DICOM images, from one file or from a folder of slices."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pydicom
-from pydicom import uid
 from pydicom.dataset import Dataset
-from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder, iter_pixels
 
-from coxa.core.arrays import Array
+from coxa.core.arrays import Floats
+from coxa.core.axes import Axes
 from coxa.errors import InputError
-from coxa.io.dicom_geometry import frame_count, frame_time_ms, locate
+from coxa.io.dicom_files import is_segmentation, is_slice_folder, read_dataset, scan_files
+from coxa.io.dicom_geometry import Layout, frame_count, frame_time_ms, has_uneven_times, locate
+from coxa.io.dicom_pixels import grey_frames
+from coxa.io.dicom_seg import read_segmentation
 from coxa.io.guards import check_size, reading
+from coxa.io.itk import itk_affine
+from coxa.io.philips import is_cartesian_volume, read_cartesian_volume
 from coxa.io.radiographs import projection_of
-from coxa.io.raster import Raster, to_grey
+from coxa.io.raster import Raster
 
 
-def is_dicom(path: Path) -> bool:
-    """Whether a file is a DICOM image by its content, whatever its name."""
-    if not path.is_file() or path.name.upper() == "DICOMDIR":
-        return False
-    with reading(path, "DICOM"), path.open("rb") as file:
-        return file.read(132)[128:] == b"DICM"
-
-
-def is_slice_folder(folder: Path) -> bool:
-    """Whether a folder's DICOM files are the slices of one volume, not separate scans."""
-    try:
-        headers = [_header(path) for path in _dicom_files(folder)]
-    except InputError:
-        return False  # each file is then read, and refused, on its own
-    positions = {str(header.get("ImagePositionPatient")) for header in headers}
-    return (
-        len(positions) > 1
-        and "None" not in positions
-        and len({header.get("SeriesInstanceUID") for header in headers}) == 1
-        and all(str(header.get("NumberOfFrames") or 1) == "1" for header in headers)
-    )
-
-
-def read_dicom(path: Path) -> Raster:
+def read_dicom(path: Path, as_labels: bool = False) -> Raster:
     """Read a DICOM file, or a folder of slices, as grey values with bright high."""
     if path.is_dir() and not is_slice_folder(path):
         raise InputError(
             f"{path}: is a folder, but not one series of positioned DICOM slices. "
             "Name one scan, or keep each series in a folder of its own."
         )
-    files = _dicom_files(path) if path.is_dir() else [path]
-    headers = [_header(file) for file in files]
+    files = scan_files(path) if path.is_dir() else [path]
+    headers = [read_dataset(file) for file in files]
     first = headers[0]
-    if "Rows" not in first:
-        raise InputError(f"{path}: is a DICOM file without an image. Give the scan itself.")
-    frames = sum(frame_count(header) for header in headers)
-    check_size(path, [first.Rows, first.Columns, frames], frames, first.BitsAllocated // 8)
+    with reading(path, "DICOM"):
+        if "Rows" not in first:
+            raise InputError(f"{path}: is a DICOM file without an image. Give the scan itself.")
+        frames = sum(frame_count(header) for header in headers)
+        check_size(path, [first.Rows, first.Columns, frames], frames, first.BitsAllocated // 8)
+        if is_segmentation(first):
+            if not as_labels:
+                raise InputError(f"{path}: is a segmentation, not a scan. Give it as labels.")
+            return read_segmentation(path, first)
+        if is_cartesian_volume(first):
+            return read_cartesian_volume(path, first)
+        layout = locate(path, headers)
+        is_reversed = len(files) == 1 < frames and list(layout.order) == [*range(frames)][::-1]
+        header_affine = _itk_placement(headers, layout, is_reversed)
+        time_ms, has_gaps = frame_time_ms(first), has_uneven_times(first)
+        projection = projection_of(first)
 
-    layout = locate(path, headers)
-    pixels = [
-        _grey(frame, header)
-        for file, header in zip(files, headers, strict=True)
-        for frame in iter_pixels(_decodable(file, header))
-    ]
-    if len(pixels) != frames:
-        raise InputError(f"{path}: holds {len(pixels)} of its {frames} frames. Export it again.")
-    array = np.stack([pixels[index] for index in layout.order])
+    pixels = [frame for pair in zip(files, headers, strict=True) for frame in grey_frames(*pair)]
+    if len({frame.shape for frame in pixels}) > 1:
+        raise InputError(f"{path}: its slices differ in size. Export the whole of one volume.")
     return Raster(
-        array,
+        np.stack([pixels[index] for index in layout.order]),
         layout.is_volume,
         layout.affine,
-        frame_time_ms(first),
-        has_scale=layout.has_scale,
-        projection=projection_of(first),
+        time_ms,
+        has_scale=layout.calibration.has_scale,
+        projection=projection,
+        header_affine=header_affine,
+        is_stored_reversed=is_reversed and header_affine is not None,
+        has_gaps=has_gaps,
+        has_aspect=layout.calibration.has_aspect,
+        warning=layout.calibration.warning,
     )
 
 
-def _dicom_files(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.iterdir()) if is_dicom(path)]
-
-
-def _header(path: Path) -> Dataset:
-    with reading(path, "DICOM"):
-        return pydicom.dcmread(path, stop_before_pixels=True)
-
-
-def _decodable(path: Path, header: Dataset) -> Path | Dataset:
-    """Return what to decode: if possible the file itself, which is read frame by frame."""
-    syntax = header.file_meta.TransferSyntaxUID
-    if syntax in (uid.JPEGLossless, uid.JPEGLosslessSV1) and header.BitsAllocated == 8:
-        # Pillow decodes these, but pydicom hands it only what is called baseline.
-        dataset = pydicom.dcmread(path)
-        dataset.file_meta.TransferSyntaxUID = uid.JPEGBaseline8Bit
-        return dataset
-    if not get_decoder(syntax).is_available:
-        raise InputError(
-            f"{path}: its compression, {syntax.name}, is not supported. "
-            "Export it uncompressed, or as JPEG, JPEG 2000 or RLE."
-        )
-    return pydicom.dcmread(path) if syntax.is_deflated else path
-
-
-def _grey(frame: Array, header: Dataset) -> Array:
-    """Return one decoded frame in grey. pydicom has already turned YBR into RGB."""
-    interpretation = header.PhotometricInterpretation
-    if interpretation == "PALETTE COLOR":
-        frame = apply_color_lut(frame, header)
-        if frame.max() > 255:  # a 16-bit palette
-            frame = frame >> 8
-        frame = frame.astype(np.uint8)
-    if frame.ndim == 3:
-        return to_grey(frame[None])[0]
-    if interpretation == "MONOCHROME1":
-        frame = ~frame if header.PixelRepresentation else (2**header.BitsStored - 1) - frame
-    return apply_modality_lut(frame, header)
+def _itk_placement(headers: Sequence[Dataset], layout: Layout, is_reversed: bool) -> Floats | None:
+    """Return where ITK puts the sorted frames; None if no affine can say it."""
+    is_series = len(headers) > 1
+    affine = itk_affine(headers[layout.order[0] if is_series else 0])
+    if affine is None:
+        return None
+    if is_series:
+        if layout.is_volume and layout.affine is not None:
+            affine[:3, 2] *= np.linalg.norm(layout.affine[:3, 2]) / np.linalg.norm(affine[:3, 2])
+        return affine
+    if is_reversed:  # ITK sorts the files of a series, but not the frames of a file
+        return affine @ Axes("xy-z").index_change((len(layout.order), 1, 1))
+    return affine if list(layout.order) == sorted(layout.order) else None

@@ -11,10 +11,9 @@ from pydicom.dataset import Dataset
 from coxa.core.arrays import Floats
 from coxa.errors import InputError
 from coxa.io.radiographs import detector_spacing_mm
-from coxa.io.raster import affine_from
+from coxa.io.raster import affine_from, is_uneven
+from coxa.io.ultrasound_regions import Calibration, region_calibration
 
-_CENTIMETRES = 3
-_TWO_DIMENSIONAL = 1
 _STEP_TOLERANCE = 0.05  # of a slice step; headers round their positions
 
 
@@ -25,7 +24,7 @@ class Layout:
     is_volume: bool
     affine: Floats | None
     order: Sequence[int]
-    has_scale: bool = True
+    calibration: Calibration
 
 
 def frame_count(header: Dataset) -> int:
@@ -41,33 +40,41 @@ def frame_time_ms(header: Dataset) -> float | None:
     return 1000 / float(header.CineRate) if header.get("CineRate") else None
 
 
+def has_uneven_times(header: Dataset) -> bool:
+    """Whether a cine's frames are unevenly apart in time. The first has no time before it."""
+    return is_uneven(np.atleast_1d(np.asarray(header.get("FrameTimeVector") or 0, float))[1:])
+
+
 def locate(path: Path, headers: Sequence[Dataset]) -> Layout:
     """Return the layout of one multi-frame file, or of a series of single slices."""
     frames = [(header, index) for header in headers for index in range(frame_count(header))]
     first, stored_order = headers[0], range(len(frames))
-    spacing = _pixel_spacing_mm(path, first)
-    if spacing is None:
-        down, across = first.get("PixelAspectRatio") or (1, 1)
+    calibration = _calibration(path, first)
+    spacing = calibration.spacing
+    if not calibration.has_scale:
+        across, down = spacing
         shape_only = None if down == across else np.diag([1, down / across, 1, 1])
-        return Layout(False, shape_only, stored_order, has_scale=False)
+        return Layout(False, shape_only, stored_order, calibration)
 
-    directions = _find(first, 0, "ImageOrientationPatient", "ImageOrientationVolume")
+    directions = find_attribute(first, 0, "ImageOrientationPatient", "ImageOrientationVolume")
     axes = np.reshape(np.asarray(directions or [1, 0, 0, 0, 1, 0], float), (2, 3)).T * spacing
-    found = [_find(*frame, "ImagePositionPatient", "ImagePositionVolume") for frame in frames]
+    found = [
+        find_attribute(*frame, "ImagePositionPatient", "ImagePositionVolume") for frame in frames
+    ]
     positions = np.array([position or [0, 0, 0] for position in found], float)
     affine = affine_from(axes, positions[0])
 
     if np.ptp(positions, axis=0).any():
         order = np.argsort(positions @ affine[:3, 2], kind="stable")
         affine[:3, 2], affine[:3, 3] = _even_step(path, positions[order]), positions[order[0]]
-        return Layout(True, affine, order.tolist())
+        return Layout(True, affine, order.tolist(), calibration)
 
-    step = float(_find(first, 0, "SpacingBetweenSlices") or 0)
+    step = float(find_attribute(first, 0, "SpacingBetweenSlices") or 0)
     is_placeholder = bool(np.all(np.append(spacing, step) == 1))
     if len(frames) == 1 or not step or is_placeholder or frame_time_ms(first) is not None:
-        return Layout(False, affine, stored_order)
+        return Layout(False, affine, stored_order, calibration)
     affine[:3, 2] *= step
-    return Layout(True, affine, stored_order)
+    return Layout(True, affine, stored_order, calibration)
 
 
 def _even_step(path: Path, positions: Floats) -> Floats:
@@ -81,7 +88,7 @@ def _even_step(path: Path, positions: Floats) -> Floats:
     return step
 
 
-def _find(header: Dataset, frame: int, *keywords: str) -> Any:
+def find_attribute(header: Dataset, frame: int, *keywords: str) -> Any:
     """Return an attribute from the frame's functional groups, the shared ones or the top level."""
     groups = [
         *header.get("PerFrameFunctionalGroupsSequence", [])[frame : frame + 1],
@@ -92,25 +99,16 @@ def _find(header: Dataset, frame: int, *keywords: str) -> Any:
     return next((value for value in values if value), None)
 
 
-def _pixel_spacing_mm(path: Path, header: Dataset) -> Floats | None:
-    """Return (x, y), from the ultrasound regions that show tissue or else from PixelSpacing."""
-    regions = [
-        (10 * abs(region.PhysicalDeltaX), 10 * abs(region.PhysicalDeltaY))
-        for region in header.get("SequenceOfUltrasoundRegions", [])
-        if region.get("RegionSpatialFormat", _TWO_DIMENSIONAL) == _TWO_DIMENSIONAL
-        and region.get("PhysicalUnitsXDirection") == _CENTIMETRES
-        and region.get("PhysicalUnitsYDirection") == _CENTIMETRES
-        and region.get("PhysicalDeltaX")
-        and region.get("PhysicalDeltaY")
-    ]
-    if regions:
-        if not np.allclose(regions, regions[0], rtol=1e-3, atol=0):
-            scales = " and ".join(f"{x:.3g} x {y:.3g}" for x, y in sorted(set(regions)))
-            raise InputError(
-                f"{path}: its ultrasound regions have different calibrations ({scales} mm), "
-                "so no one spacing is right. Export each half of a split screen on its own."
-            )
-        return np.array(regions[0])
-    given = _find(header, 0, "PixelSpacing") or detector_spacing_mm(header) or [0, 0]
-    spacing = np.asarray(given, float)[::-1]
-    return spacing if spacing.min() > 0 else None
+def _calibration(path: Path, header: Dataset) -> Calibration:
+    """Return that of the ultrasound regions, or else PixelSpacing, or else the pixels' shape."""
+    given = find_attribute(header, 0, "PixelSpacing") or detector_spacing_mm(header) or [0, 0]
+    down, across = map(float, given)
+    spacing = np.array([across, down]) if min(across, down) > 0 else None
+    # Pixels of 1 mm are a placeholder, which must not hide the shape that the header also gives.
+    stated = None if across == down == 1 else spacing
+    if found := region_calibration(path, header, stated):
+        return found
+    down, across = map(float, header.get("PixelAspectRatio") or (1, 1))
+    if spacing is not None and (stated is not None or down == across):
+        return Calibration(spacing)
+    return Calibration(np.array([across, down]), has_scale=False)

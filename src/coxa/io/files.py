@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -44,13 +45,19 @@ def new_folder(folder: Path) -> Iterator[Path]:
             entry.rename(folder / entry.name)
 
 
+def printable(text: str) -> str:
+    r"""Return text that UTF-8 can hold: a file name's byte E9 that is not UTF-8 becomes `\xe9`."""
+    escaped = re.sub("[\udc80-\udcff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", text)
+    return escaped.encode("utf-8", "backslashreplace").decode()
+
+
 def write_text(path: Path, text: str) -> None:
     with whole_file(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="")
+        partial.write_text(printable(text), encoding="utf-8", newline="")
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
-    """Return strict JSON: NumPy numbers become plain ones, and NaN becomes null."""
+    """Return strict JSON: NumPy numbers become plain ones, NaN null, and text printable."""
     return json.dumps(_plain(value), indent=indent, allow_nan=False)
 
 
@@ -65,8 +72,10 @@ def read_json(path: Path) -> Any:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, str):
+        return printable(value)
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {_plain(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,11 +1,13 @@
 """MetaImage files."""
 
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import SimpleITK
 
 from coxa.errors import InputError
+from coxa.io.files import printable
 from coxa.io.guards import check_size
 from coxa.io.raster import Raster, affine_from
 
@@ -13,9 +15,21 @@ from coxa.io.raster import Raster, affine_from
 def read_metaimage(path: Path) -> Raster:
     """Read a MetaImage file. A tracked sequence, as the PLUS toolkit records it, is frames."""
     path.open("rb").close()  # names a missing or unreadable file, which ITK does not
+    if printable(str(path)) == str(path):
+        return _read(path, path)
+    # ITK opens only names in UTF-8, so it gets a link, beside links to a header's pixel files.
+    with tempfile.TemporaryDirectory() as folder:
+        for neighbour in path.parent.iterdir() if path.suffix.lower() == ".mhd" else ():
+            Path(folder, neighbour.name).symlink_to(neighbour.absolute())
+        link = Path(folder, Path(folder).name + path.suffix)
+        link.symlink_to(path.absolute())
+        return _read(path, link)
+
+
+def _read(path: Path, source: Path) -> Raster:
     reader = SimpleITK.ImageFileReader()
     reader.SetImageIO("MetaImageIO")
-    reader.SetFileName(str(path))
+    reader.SetFileName(str(source))
     reader.ReadImageInformation()
     size, dims = reader.GetSize(), reader.GetDimension()
     if dims not in (2, 3):

@@ -8,11 +8,13 @@ import nibabel
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
+from coxa.core.arrays import Floats
 from coxa.errors import InputError
 from coxa.io.guards import check_size
-from coxa.io.raster import RAS_TO_LPS, Raster
+from coxa.io.raster import RAS_TO_LPS, Raster, spacing_of
 
 _MM_PER_UNIT = {"meter": 1000.0, "micron": 1e-3}
+_SCANNER_CODE = 1
 
 
 def read_nifti(path: Path) -> Raster:
@@ -38,8 +40,27 @@ def read_nifti(path: Path) -> Raster:
         affine = RAS_TO_LPS @ image.affine
     else:
         affine = np.diag([*header["pixdim"][1:4], 1.0]).astype(float)
-    affine[:3] *= _MM_PER_UNIT.get(header.get_xyzt_units()[0], 1.0)
-    return Raster(array, is_volume=slices > 1, affine=affine)
+    scale = np.diag([*[_MM_PER_UNIT.get(header.get_xyzt_units()[0], 1.0)] * 3, 1.0])
+    qform = RAS_TO_LPS @ header.get_qform() if _itk_takes_qform(header, affine) else None
+    is_scaled = image.dataobj.slope != 1 or image.dataobj.inter != 0
+    return Raster(
+        array,
+        is_volume=slices > 1,
+        affine=scale @ affine,
+        header_affine=None if qform is None else scale @ qform,
+        value_step=abs(image.dataobj.slope)
+        if is_scaled and header.get_data_dtype().kind in "iu"
+        else 0.0,
+    )
+
+
+def _itk_takes_qform(header: Any, sform: Floats) -> bool:
+    """Whether ITK passes over the sform: it trusts only a scanner's, with axes at right angles."""
+    if not (header["qform_code"] and header["sform_code"]):
+        return False
+    axes = sform[:3, :3] / spacing_of(sform)
+    is_orthogonal = np.allclose(axes.T @ axes, np.eye(3), atol=1e-4)
+    return header["sform_code"] != _SCANNER_CODE or not is_orthogonal
 
 
 def _verify_checksum(path: Path) -> None:

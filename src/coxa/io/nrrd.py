@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,13 @@ import nrrd
 import numpy as np
 
 from coxa.core.arrays import Array, Floats, Mask
+from coxa.core.axes import Axes
 from coxa.core.scan import Scan
 from coxa.core.structures import COLOURS, MASK_VALUES
 from coxa.errors import InputError
 from coxa.io.files import whole_file
-from coxa.io.guards import check_size
-from coxa.io.raster import RAS_TO_LPS, Raster, affine_from
+from coxa.io.guards import check_size, reading
+from coxa.io.raster import RAS_TO_LPS, Raster, affine_from, is_placeholder, spacing_of
 
 _SPATIAL_KINDS = {"domain", "space", "???", "none"}
 _MM_PER_UNIT = {"mm": 1.0, "": 1.0, "cm": 10.0, "m": 1000.0, "um": 1e-3, "microns": 1e-3}
@@ -29,7 +31,7 @@ _TO_LPS = {
 
 def read_nrrd(path: Path) -> Raster:
     """Read a NRRD file of two to four dimensions."""
-    with path.open("rb") as file:
+    with reading(path, "NRRD"), path.open("rb") as file:
         header = nrrd.read_header(file)
         sizes = header["sizes"].tolist()
         check_size(path, sizes, sizes[-1] if len(sizes) > 2 else 1, _voxel_bytes(header["type"]))
@@ -61,7 +63,13 @@ def read_nrrd(path: Path) -> Raster:
     shape = (-1, sizes[spatial[1]], sizes[spatial[0]], *(sizes[axis] for axis in channels))
     affine = _affine(path, header, steps[spatial]) if placed.any() else None
     is_volume &= header.get("coxa_kind") != "frames"
-    return Raster(array.reshape(shape), is_volume, affine, segments=segments)
+    raster = Raster(array.reshape(shape), is_volume, affine, segments=segments)
+    if affine is None or "coxa_scale" not in header:
+        return raster
+    if header["coxa_scale"] == "unknown":
+        return replace(raster, has_scale=False)
+    scale = np.diag([*map(float, header["coxa_scale"].split()), 1.0])
+    return replace(raster, affine=affine @ scale, header_affine=affine)
 
 
 def _voxel_bytes(type_name: str) -> int:
@@ -102,11 +110,19 @@ def _segments(header: Mapping[str, Any]) -> dict[tuple[int, int], str]:
 
 def write_volume(path: Path, scan: Scan) -> None:
     """Write a volume with its geometry."""
-    _write(path, scan.array, scan.placement, {"encoding": "raw"})
+    _write(
+        path,
+        scan.array,
+        scan.placement if scan.affine is None else scan.affine,
+        {"encoding": "raw"},
+    )
 
 
 def write_segmentation(path: Path, masks: Mapping[str, Mask], scan: Scan) -> None:
-    """Write masks on the scan's own grid as one layer, which 3D Slicer opens with their names."""
+    """Write masks as one layer, on the grid and with the names that 3D Slicer opens the scan with.
+
+    Where that grid's spacing is not the scan's calibration, `coxa_scale` holds the factors to it.
+    """
     values: Array = np.zeros(scan.array.shape, np.uint8)
     header = {"encoding": "gzip"}
     names = [name for name in MASK_VALUES if name in masks]
@@ -124,7 +140,16 @@ def write_segmentation(path: Path, masks: Mapping[str, Mask], scan: Scan) -> Non
         header |= {f"Segment{number}_{key}": text for key, text in fields.items()}
     if scan.kind == "frames":  # Slicer needs three spatial axes, so the kinds cannot say it
         header["coxa_kind"] = "frames"
-    _write(path, values, scan.placement, header)
+    affine = scan.placement
+    if scan.affine is None:
+        header |= {} if is_placeholder(affine) else {"coxa_scale": "unknown"}
+    else:
+        scale = spacing_of(scan.affine) / spacing_of(affine)
+        if not np.allclose(scale, 1, rtol=1e-6):
+            header["coxa_scale"] = " ".join(f"{factor:.12g}" for factor in scale)
+    if scan.is_stored_reversed:
+        values, affine = values[::-1], affine @ Axes("xy-z").index_change(values.shape)
+    _write(path, values, affine, header)
 
 
 def _write(path: Path, array: Array, affine: Floats, fields: Mapping[str, str]) -> None:

@@ -1,6 +1,5 @@
 """A reference and a prediction, brought onto one grid for scoring."""
 
-import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,8 @@ from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster, stem_of
 from coxa.io.guards import check_size
 from coxa.io.labels import LabelMap, masks_on
-from coxa.io.raster import Raster
+from coxa.io.placement import corners_of
+from coxa.io.raster import Raster, spacing_of
 from coxa.io.scans import Spacing, scan_of
 
 Masks = dict[str, Mask]
@@ -33,11 +33,23 @@ def label_files(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> dic
 def read_pair(
     reference: Path, prediction: Path | None, label_map: LabelMap, spacing_mm: Spacing | None
 ) -> tuple[Masks, Masks, Scan]:
-    """Return both files' masks and their grid. An absent prediction has no masks."""
+    """Return both files' masks and their grid. An absent prediction has no masks.
+
+    A NIfTI stack does not tell slices from moments, so it is frames if the spacing has only x and
+    y, or if the prediction says so.
+    """
     ours = read_raster(reference, as_labels=True)
     theirs = None if prediction is None else read_raster(prediction, as_labels=True)
     blank = replace(ours, array=np.broadcast_to(np.uint8(0), ours.array.shape[:3]))
-    if theirs is not None and ours.segments and ours.is_volume:
+    is_cine = (
+        theirs is not None
+        and theirs.affine is not None
+        and not theirs.is_volume
+        and theirs.array.shape[:3] == blank.array.shape
+    )
+    if np.size(spacing_mm) == 2 or is_cine:
+        blank = replace(blank, is_volume=False)
+    if theirs is not None and ours.segments and blank.is_volume:
         blank = _widened(reference, blank, theirs)
     grid = scan_of(blank, str(reference), spacing_mm)
     predicted = (
@@ -52,13 +64,20 @@ def _widened(path: Path, blank: Raster, other: Raster) -> Raster:
     """Extend a grid to hold another: Slicer crops a segmentation, which would crop the errors."""
     if blank.affine is None or other.affine is None:
         return blank
-    corners = np.array(
-        list(itertools.product(*((0, n - 1) for n in other.array.shape[2::-1]))), float
+    own, theirs = min(
+        ((own, theirs) for own in blank.placements for theirs in other.placements),
+        key=lambda pair: np.abs(np.log(spacing_of(pair[0]) / spacing_of(pair[1]))).sum().round(3),
     )
-    reach = transform(np.linalg.inv(blank.affine) @ other.affine, corners).round().astype(int)
+    to_own = np.linalg.inv(own) @ theirs
+    reach = transform(to_own, corners_of(other.array.shape)).round().astype(int)
     start = np.minimum(reach.min(axis=0), 0)
     size = np.maximum(reach.max(axis=0) + 1, blank.array.shape[::-1]) - start
     check_size(path, size.tolist())
-    affine = blank.affine.copy()
-    affine[:3, 3] = transform(affine, start.astype(float))
-    return replace(blank, array=np.broadcast_to(np.uint8(0), size[::-1]), affine=affine)
+    shift = np.eye(4)
+    shift[:3, 3] = start
+    return replace(
+        blank,
+        array=np.broadcast_to(np.uint8(0), size[::-1]),
+        affine=blank.affine @ shift,
+        header_affine=blank.placements[0] @ shift,
+    )

@@ -16,6 +16,7 @@ from coxa.errors import InputError
 from coxa.io.files import write_json
 from coxa.io.guards import read_text, reading
 from coxa.io.labelme import read_labelme_points
+from coxa.io.placement import placement_of
 
 _SIGNS = {"LPS": (1, 1, 1), "1": (1, 1, 1), "RAS": (-1, -1, 1), "0": (-1, -1, 1)}
 _FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label"
@@ -86,13 +87,13 @@ def write_points(path: Path, points_mm: Mapping[str, Floats]) -> None:
 def _on_scan(
     points: Iterator[tuple[str, Floats]], scan: Scan | None
 ) -> Iterator[tuple[str, Floats]]:
-    """Follow the scan if its spacing was overridden: points were placed by its header."""
-    correction = np.eye(4)
+    """Move points from the grid that they were placed on to the scan's calibrated one."""
+    found, correction = list(points), np.eye(4)
     if scan is not None:
-        correction = (correction if scan.affine is None else scan.affine) @ np.linalg.inv(
-            scan.placement
-        )
-    return ((canonical_name(name), transform(correction, at)) for name, at in points)
+        placed = np.reshape([at for _, at in found if np.isfinite(at).all()], (-1, 3))
+        affine = np.eye(4) if scan.affine is None else scan.affine
+        correction = affine @ np.linalg.inv(placement_of(placed, scan))
+    return ((canonical_name(name), transform(correction, at)) for name, at in found)
 
 
 def _markups(document: dict) -> Iterator[tuple[str, Floats]]:

@@ -1,5 +1,6 @@
 """What a radiograph's DICOM header says of the patient's directions and of magnification."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,12 @@ def detector_spacing_mm(header: Dataset) -> list[float] | None:
     return [float(step) / (_magnification(header) or 1) for step in spacing] if spacing else None
 
 
-def write_radiograph(path: Path, scan: Scan, magnification: float) -> None:
-    """Write a calibrated picture in the usual orientation. The same picture gives the same file."""
+def write_radiograph(path: Path, scan: Scan, magnification: float) -> Scan:
+    """Write a calibrated picture in the usual orientation. The same picture gives the same file.
+
+    Returns:
+        The scan as ITK places that file, at the detector, which is where its labels belong.
+    """
     assert scan.spacing_mm is not None
     spacing, header = scan.spacing_mm[1::-1], Dataset()
     header.SOPClassUID, header.Modality = uid.DigitalXRayImageStorageForPresentation, "DX"
@@ -37,6 +42,8 @@ def write_radiograph(path: Path, scan: Scan, magnification: float) -> None:
     header.set_pixel_data(scan.array[0], "MONOCHROME2", 12, generate_instance_uid=False)
     with whole_file(path) as partial:
         header.save_as(partial, enforce_file_format=True)
+    down, across = map(float, header.ImagerPixelSpacing)
+    return replace(scan, header_affine=np.diag([across, down, 1.0, 1.0]))
 
 
 def _directions(header: Dataset) -> str | None:

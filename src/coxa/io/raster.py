@@ -19,8 +19,15 @@ class Raster:
         array: (z or frame, y, x), with a last axis for colours or layers if there are any.
         is_volume: Whether the first axis is space.
         affine: Index (x, y, z) to LPS mm as the header has it, even if it is a placeholder.
-        segments: For a 3D Slicer segmentation, {(layer, value): name}.
+        segments: For a segmentation, {(layer, value): name}.
         has_scale: False if `affine` gives only the shape of the pixels.
+        header_affine: Where ITK, and so 3D Slicer, puts the voxels, if that is not `affine`.
+        is_stored_reversed: Whether the file, and so ITK, has the slices in the opposite order.
+        has_gaps: Whether the frames are unevenly apart in time.
+        has_aspect: False if the shape of the pixels is in doubt; `warning` then says why.
+        warning: What a user should know of the calibration.
+        value_step: The step between the values that scaled integers can hold.
+        omits_last_frames: Whether empty frames at the end are left out.
     """
 
     array: Array
@@ -30,14 +37,42 @@ class Raster:
     segments: Mapping[tuple[int, int], str] = field(default_factory=dict)
     has_scale: bool = True
     projection: Projection = field(default_factory=Projection)
+    header_affine: Floats | None = None
+    is_stored_reversed: bool = False
+    has_gaps: bool = False
+    has_aspect: bool = True
+    warning: str | None = None
+    value_step: float = 0.0
+    omits_last_frames: bool = False
 
     @property
     def is_calibrated(self) -> bool:
         """False also for pixels of exactly 1 mm, which programs write when they have no scale."""
-        if self.affine is None or not self.has_scale:
-            return False
-        spacing = np.linalg.norm(self.affine[:3, : 3 if self.is_volume else 2], axis=0)
-        return not np.allclose(spacing[:2], 1.0, rtol=0, atol=1e-6)
+        return self.affine is not None and self.has_scale and not is_placeholder(self.affine)
+
+    @property
+    def placements(self) -> tuple[Floats, ...]:
+        """Each affine that programs give these voxels, ITK's first."""
+        own = np.eye(4) if self.affine is None else self.affine
+        if self.header_affine is None:
+            return (own,)
+        is_same = np.allclose(self.header_affine, own, rtol=0, atol=1e-4)
+        return (own,) if is_same else (self.header_affine, own)
+
+
+def spacing_of(affine: Floats) -> Floats:
+    """Return the (x, y, z) steps of an affine."""
+    return np.linalg.norm(affine[:3, :3], axis=0)
+
+
+def is_placeholder(affine: Floats) -> bool:
+    """Whether pixels are of exactly 1 mm."""
+    return np.allclose(spacing_of(affine)[:2], 1.0, rtol=0, atol=1e-6)
+
+
+def is_uneven(intervals: Floats) -> bool:
+    """Whether the times between frames show a missing frame, and not just jitter."""
+    return len(intervals) > 1 and bool(intervals.max() > 1.5 * intervals.min())
 
 
 def affine_from(axes: Floats, origin: Floats) -> Floats:

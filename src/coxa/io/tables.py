@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from coxa.errors import InputError
-from coxa.io.files import whole_file
+from coxa.io.files import printable, whole_file
 from coxa.io.guards import MAX_ROWS, read_text, reading
 
 _SEPARATORS = (",", ";", "\t", "|")
@@ -125,6 +125,7 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
 
 
 def _inert(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return "'" + value
+    if isinstance(value, str | Path):
+        text = printable(str(value))
+        return "'" + text if text.startswith(_FORMULA_STARTS) else text
     return None if value != value else value  # NaN is an empty cell
