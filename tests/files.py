@@ -101,9 +101,7 @@ def write_video(path, frames, times=None, codec="mpeg4", **options):
         stream = container.add_stream(
             codec, rate=25, height=frames[0].shape[0], width=frames[0].shape[1]
         )
-        stream.pix_fmt = "yuv420p"
-        if codec == "mjpeg":
-            stream.color_range = av.video.reformatter.ColorRange.JPEG
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for time, pixels in zip(times or range(len(frames)), frames, strict=True):
             frame = av.VideoFrame.from_ndarray(pixels, "gray")
             frame.pts = time
