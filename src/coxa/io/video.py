@@ -31,8 +31,9 @@ def read_video(path: Path) -> Raster:
             stream = _video_stream(path, container)
             # The header's count includes dropped and trimmed frames; the index has only the rest.
             indexed, packets = len(stream.index_entries), 0
-            check_size(path, [stream.width, stream.height, max(indexed, 1)], indexed)
-            width = round(stream.width * (stream.sample_aspect_ratio or 1))
+            codec = stream.codec_context
+            check_size(path, [codec.width, codec.height, max(indexed, 1)], indexed)
+            width = round(codec.width * (stream.sample_aspect_ratio or 1))
             frames, times = [], []
             for packet in container.demux(stream):
                 packets += packet.size > 0
