@@ -164,7 +164,9 @@ stages:
         - ${code}/measurement
         - ${code}/metrics
         - ${code}/nets
+        - ${code}/report/burned_text.py
         - ${code}/report/overlay.py
+        - ${code}/report/redaction.py
         - ${code}/settings/method.py
       params: [study.ribbon_mm, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
       outs: ["results/scores/${key}"]
@@ -184,7 +186,9 @@ stages:
         - ${code}/measurement
         - ${code}/metrics
         - ${code}/nets
+        - ${code}/report/burned_text.py
         - ${code}/report/overlay.py
+        - ${code}/report/redaction.py
         - ${code}/settings/method.py
       params: [study.ribbon_mm]
       outs: ["results/scores/${item}"]
@@ -204,7 +208,9 @@ stages:
       - ${code}/inference
       - ${code}/measurement
       - ${code}/metrics/distance.py
+      - ${code}/report/burned_text.py
       - ${code}/report/overlay.py
+      - ${code}/report/redaction.py
     params: [study.subject, measurer.pelvis, measurer.femoral_head]
     outs: [results/sweeps]
 
