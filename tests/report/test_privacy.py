@@ -123,10 +123,11 @@ def test_declined_frame_shows_its_whole_echo_field():
     assert np.mean(picture[FIELDS["sector"]] > 0) > 0.99
 
 
-def test_screen_of_text_alone_is_blank():
-    image = np.zeros(SHAPE, np.uint8)
+@pytest.mark.parametrize(("page", "ink"), [(0, 255), (60, 120), (255, 0)])
+def test_screen_of_text_alone_is_blank(page, ink):
+    image = np.full(SHAPE, page, np.uint8)
     for row in range(20, 400, 18):
-        image = burned(image, (100, row))[0]
+        image = burned(image, (100, row), ink=ink)[0]
     assert not drawn(image).any()
 
 

@@ -16,6 +16,8 @@ _MIN_CONTRAST = 18  # grey levels
 _SPECKLE_FACTOR = 3.0  # times the usual step between pixels, added to that contrast
 _SPECKLE_WINDOW = 5  # pairs of cells
 _SPECKLE_PERCENTILE = 75
+_MAX_SPECKLE = 30  # any more is dense print
+_SATURATED, _MIN_WHITE_PAGE_SHARE = 250, 0.3  # less white than that is echoes, not a text's ground
 _PLAIN_STEP, _MAX_PLAIN_SHARE = 3, 0.4
 # A hard preset leaves sharp echoes on black, so some speckle is assumed everywhere.
 _MIN_SPECKLE_SHARE, _MAX_ASSUMED_SPECKLE = 0.6, 12
@@ -52,13 +54,16 @@ def find_text(image: Array, min_side: int = _MIN_SIDE) -> Mask:
 
 def _text_cells(grey: Array, is_upright: bool, is_halved: bool) -> Mask:
     """Return the cells of text that runs along the layers of tissue, or through them."""
+    padded = np.pad(grey, 2, "edge")
+    turned = np.ascontiguousarray(padded.T)
+    lateral, axial = _edges(padded[2:-2], is_halved), _edges(turned[2:-2], is_halved)
     if is_upright:
-        return _text_cells(np.ascontiguousarray(grey.T), False, is_halved).T
-    lateral, axial = _edges(grey, is_halved), _edges(np.ascontiguousarray(grey.T), is_halved)
+        lateral, axial = axial, lateral
     along = _lines(lateral, (axial[0].T, axial[1].T), is_through_layers=False)
     # Letters that are accounted for would start a second line through the tissue.
     bars = (lateral[0] * ~along).T, (lateral[1] * ~along).T
-    return along | _lines(axial, bars, is_through_layers=True).T
+    text = along | _lines(axial, bars, is_through_layers=True).T
+    return text.T if is_upright else text
 
 
 def _lines(stems: Edges, bars: Edges, is_through_layers: bool) -> Mask:
@@ -86,11 +91,15 @@ def _fewer(edges: Edges, height: int, width: int) -> Array:
     return np.minimum(*sum(counts[:, :, at : at + columns] for at in range(width)))
 
 
-def _edges(grey: Array, is_halved: bool) -> Edges:
-    """Count each cell's pixels on upright or italic edges that are sharper than the speckle."""
-    padded = np.pad(grey, ((0, 0), (2, 2)), "edge")
+def _edges(padded: Array, is_halved: bool) -> Edges:
+    """Count each cell's pixels on upright or italic edges that are sharper than the speckle.
+
+    Args:
+        padded: The picture, with two more columns on each side.
+    """
+    grey = padded[:, 2:-2]
     step = padded[:, 3:-1] - padded[:, 1:-3]
-    least = _least_contrast(step)
+    least = _least_contrast(grey, step)
     sharpness = 2 * step - (padded[:, 4:] - padded[:, :-4])  # nothing on a ramp
     rising, falling = np.minimum(step, sharpness) > least, np.maximum(step, sharpness) < -least
     if not is_halved:  # small print has stems of one pixel, which that step skips
@@ -102,17 +111,22 @@ def _edges(grey: Array, is_halved: bool) -> Edges:
     return _stem_pixels(rising), _stem_pixels(falling)
 
 
-def _least_contrast(step: Array) -> Array:
+def _least_contrast(grey: Array, step: Array) -> Array:
     """Return the contrast at which an edge stands out from the speckle around each pixel."""
     size = np.abs(step)
     speckle = per_cell(np.add, size, _CELL) / np.float32(_CELL**2)
-    plain = per_cell(np.add, (size <= _PLAIN_STEP).view(np.uint8), _CELL) / np.float32(_CELL**2)
+    is_plain = size <= _PLAIN_STEP
+    if np.mean(grey[::8, ::8] >= _SATURATED) < _MIN_WHITE_PAGE_SHARE:
+        is_plain &= grey < _SATURATED
+    plain = per_cell(np.add, is_plain.view(np.uint8), _CELL) / np.float32(_CELL**2)
     rough = speckle[::2, ::2][speckle[::2, ::2] > 1]
     usual = np.percentile(rough, _SPECKLE_PERCENTILE) if rough.size else 0
     local, plain = (ndimage.uniform_filter(values, 3)[::2, ::2] for values in (speckle, plain))
     # Text is no speckle: the opening takes out a line of it, and its plain ground a whole page.
     local = ndimage.grey_opening(local * (plain < _MAX_PLAIN_SHARE), _SPECKLE_WINDOW)
-    local = local.clip(min(_MIN_SPECKLE_SHARE * usual, _MAX_ASSUMED_SPECKLE), usual)
+    local = local.clip(
+        min(_MIN_SPECKLE_SHARE * usual, _MAX_ASSUMED_SPECKLE), min(usual, _MAX_SPECKLE)
+    )
     least = _MIN_CONTRAST + _SPECKLE_FACTOR * local
     return _enlarged(least.astype(np.int16), 2 * _CELL, step.shape)
 
