@@ -18,8 +18,8 @@ from coxa.io.radiographs import write_radiograph
 from coxa.settings.cohort import Cohort
 from coxa.settings.files import check_settings
 from coxa.settings.profiles import profile_params
-from coxa.simulate.infant import simulate_infant
-from coxa.simulate.radiograph import simulate_radiograph
+from coxa.simulate.hip.infant import simulate_infant
+from coxa.simulate.legs.radiograph import simulate_radiograph
 
 VOLUME, FRAME, FRAMES, RADIOGRAPH = (200, 253, 253), (1024, 768), 120, (8000, 3000)
 _SOUND = {"doubtful": 0, "inadequate": 0}

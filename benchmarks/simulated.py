@@ -17,8 +17,8 @@ from coxa.measurement.result import INTERVALS
 from coxa.metrics.significance import mean_ci95
 from coxa.parallel import in_processes
 from coxa.settings.cohort import Cohort
-from coxa.simulate.infant import simulate_infant
-from coxa.simulate.radiograph import simulate_radiograph
+from coxa.simulate.hip.infant import simulate_infant
+from coxa.simulate.legs.radiograph import simulate_radiograph
 
 SEED = 7  # profiles train on seed 0
 load = cache(coxa.Measurer)

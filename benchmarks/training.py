@@ -23,7 +23,7 @@ from coxa.settings.files import check_settings
 from coxa.settings.method import Method
 from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Hardware
-from coxa.simulate.infant import simulate_infant
+from coxa.simulate.hip.infant import simulate_infant
 from coxa.training.fit import fit
 from coxa.training.hardware import precision
 

@@ -7,7 +7,7 @@ from phantoms import leg_landmarks
 import coxa
 from coxa.anatomy.alignment import MEASURES, cpak_class
 from coxa.settings.cohort import Cohort
-from coxa.simulate.radiograph import simulate_radiograph
+from coxa.simulate.legs.radiograph import simulate_radiograph
 
 SCAN = coxa.Scan(np.zeros((1, 40, 20), np.uint8), "frames", np.diag([0.3, 0.5, 1, 1]))
 

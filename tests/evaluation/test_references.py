@@ -3,7 +3,7 @@ import pytest
 from coxa.cohort.case import Case
 from coxa.evaluation.sweeps import references
 from coxa.settings.cohort import Cohort
-from coxa.simulate.infant import simulate_infant
+from coxa.simulate.hip.infant import simulate_infant
 
 
 def test_a_readers_alpha_leaves_the_other_references_to_the_labels():

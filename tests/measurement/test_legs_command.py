@@ -11,7 +11,7 @@ import coxa
 from coxa.io.nrrd import write_segmentation
 from coxa.io.radiographs import write_radiograph
 from coxa.settings.cohort import Cohort
-from coxa.simulate.radiograph import simulate_radiograph
+from coxa.simulate.legs.radiograph import simulate_radiograph
 
 
 @pytest.fixture(scope="module")

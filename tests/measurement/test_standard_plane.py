@@ -11,7 +11,7 @@ from coxa.inference.segmentation import Segmentation
 from coxa.measurement import examiner
 from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
-from coxa.simulate.infant import simulate_infant
+from coxa.simulate.hip.infant import simulate_infant
 
 ADVICE = {
     "transverse": "transverse view",

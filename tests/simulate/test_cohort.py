@@ -7,10 +7,10 @@ from coxa.anatomy.head import sphere_through
 from coxa.measurement.criteria import judge
 from coxa.measurement.findings import find
 from coxa.settings.cohort import Cohort
-from coxa.simulate.echo import Scanner, _speckle, render
-from coxa.simulate.infant import simulate_infant
-from coxa.simulate.probe import FAULTS, Field
-from coxa.simulate.tissue import Tissue
+from coxa.simulate.hip.echo import Scanner, _speckle, render
+from coxa.simulate.hip.infant import simulate_infant
+from coxa.simulate.hip.probe import FAULTS, Field
+from coxa.simulate.hip.tissue import Tissue
 
 
 @pytest.mark.parametrize("kind", ["volumes", "frames"])

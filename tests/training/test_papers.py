@@ -17,7 +17,7 @@ from coxa.nets import hu_losses, parse_architecture
 from coxa.nets.mask_rcnn import STRUCTURES
 from coxa.nets.pyramid_heads import _distance
 from coxa.settings.cohort import Cohort
-from coxa.simulate.infant import simulate_infant
+from coxa.simulate.hip.infant import simulate_infant
 
 TINY = {"backbone": "test_resnet", "width": 8}
 CELLS = (2 * torch.arange(28) + 1) / 28 - 1

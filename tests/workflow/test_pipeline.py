@@ -16,7 +16,7 @@ import coxa
 from coxa.inference.network import Network
 from coxa.mlflow_client import connect
 from coxa.settings.cohort import Cohort
-from coxa.simulate.infant import simulate_infant
+from coxa.simulate.hip.infant import simulate_infant
 from coxa.workspace import create_workspace
 
 

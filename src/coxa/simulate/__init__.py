@@ -1,4 +1,4 @@
-"""Infant hip ultrasound with exact truth.
+"""Simulated scans with exact truth.
 
-It shares no geometry with `coxa.anatomy`, or the two would agree in their mistakes.
+They share no geometry with the measurer, or the two would agree in their mistakes.
 """

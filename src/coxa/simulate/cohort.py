@@ -9,8 +9,8 @@ from coxa.io.tables import write_csv
 from coxa.parallel import in_processes
 from coxa.progress import track
 from coxa.settings.cohort import Cohort
-from coxa.simulate.infant import write_infant
-from coxa.simulate.radiograph import write_patient
+from coxa.simulate.hip.infant import write_infant
+from coxa.simulate.legs.radiograph import write_patient
 
 _FEW = 3  # patients, for whom processes would not pay
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import fft
 
 from coxa.core.arrays import Array, Floats
-from coxa.simulate.probe import Field
-from coxa.simulate.tissue import Tissue
+from coxa.simulate.hip.probe import Field
+from coxa.simulate.hip.tissue import Tissue
 
 _SOUND_MM_PER_US = 1.54
 _SAMPLE_MM = 0.11  # the signal is held at baseband, so a few samples a pulse are enough

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import ndimage, signal
 
 from coxa.core.arrays import Array, Floats
-from coxa.simulate.probe import Field
-from coxa.simulate.soft_tissue import log_uniform
-from coxa.simulate.tissue import Tissue
+from coxa.simulate.hip.probe import Field
+from coxa.simulate.hip.soft_tissue import log_uniform
+from coxa.simulate.hip.tissue import Tissue
 
 
 @dataclass(frozen=True)

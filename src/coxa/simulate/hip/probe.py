@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from coxa.core.arrays import Floats
-from coxa.simulate.hip import Hip
+from coxa.simulate.hip.anatomy import Hip
 
 # The four causes of section 5.1 of the thesis.
 FAULTS = ("ilium_cut", "head_cut", "movement", "little_bone")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coxa.core.arrays import Box, Floats, Mask
-from coxa.simulate.leg import Leg
+from coxa.simulate.legs.anatomy import Leg
 
 Cut = Callable[[Floats, Floats], Mask]  # whether places (x, y) are kept
 _ROWS = np.linspace(-0.25, 1.25, 151)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from coxa.simulate.hip import Hip
-from coxa.simulate.probe import Field, Pose
+from coxa.simulate.hip.anatomy import Hip
+from coxa.simulate.hip.probe import Field, Pose
 
 MILD_FAULTS = ("ilium_cut", "off_plane", "no_lower_limb", "tilted_ilium")
 FAULTS = (*MILD_FAULTS, "no_labrum", *["transverse"] * 3)

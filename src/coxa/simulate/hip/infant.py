@@ -15,14 +15,14 @@ from coxa.io.nrrd import write_segmentation, write_volume
 from coxa.io.pictures import write_picture
 from coxa.io.points import write_points
 from coxa.settings.cohort import Cohort
-from coxa.simulate import planes, probe
-from coxa.simulate.echo import Scanner, draw_usual_scanner, draw_varied_scanner, render
-from coxa.simulate.hip import Hip, draw_hip, vary
-from coxa.simulate.probe import Field, Pose
-from coxa.simulate.pulse_echo import render_pulses
-from coxa.simulate.screen import on_screen
-from coxa.simulate.soft_tissue import SoftTissue, draw_usual_tissue, draw_varied_tissue
-from coxa.simulate.tissue import tissue_seen
+from coxa.simulate.hip import planes, probe
+from coxa.simulate.hip.anatomy import Hip, draw_hip, vary
+from coxa.simulate.hip.echo import Scanner, draw_usual_scanner, draw_varied_scanner, render
+from coxa.simulate.hip.probe import Field, Pose
+from coxa.simulate.hip.pulse_echo import render_pulses
+from coxa.simulate.hip.screen import on_screen
+from coxa.simulate.hip.soft_tissue import SoftTissue, draw_usual_tissue, draw_varied_tissue
+from coxa.simulate.hip.tissue import tissue_seen
 
 _VOLUME_EXTENT_MM = (42.0, 35.0, 28.0)
 _SEVERITY = {"yes": (0.0, 0.0), "maybe": (0.0, 0.25), "no": (0.45, 1.0)}

@@ -13,8 +13,8 @@ from coxa.core.structures import LEG_BONES, SIDES
 from coxa.io.nrrd import write_segmentation
 from coxa.io.radiographs import write_radiograph
 from coxa.settings.cohort import Cohort
-from coxa.simulate import projection
-from coxa.simulate.leg import Leg, draw_legs
+from coxa.simulate.legs import projection
+from coxa.simulate.legs.anatomy import Leg, draw_legs
 
 _ONE_LEG_SHARE = 0.15
 _FLESH_LOSS, _BONE_LOSS = 0.018, 0.022  # a millimetre
@@ -71,8 +71,8 @@ def write_patient(folder: Path, cohort: Cohort, seed: int, number: int) -> list[
     picture = simulate_radiograph(cohort, seed, number)
     name = picture.rows[0]["patient_id"]
     files = {"scan": f"scans/{name}.dcm", "labels": f"labels/{name}.seg.nrrd"}
-    write_radiograph(folder / files["scan"], picture.scan, picture.magnification)
-    write_segmentation(folder / files["labels"], picture.labels, picture.scan)
+    stored = write_radiograph(folder / files["scan"], picture.scan, picture.magnification)
+    write_segmentation(folder / files["labels"], picture.labels, stored)
     return [row | files for row in picture.rows]
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from coxa.core import structures
 from coxa.core.arrays import Floats, Mask
-from coxa.simulate.hip import RIBBON_MM, Hip
-from coxa.simulate.probe import Field, Pose
-from coxa.simulate.shapes import Grain, ellipsoid, sheet, soft_minimum, step
-from coxa.simulate.soft_tissue import SoftTissue
+from coxa.simulate.hip.anatomy import RIBBON_MM, Hip
+from coxa.simulate.hip.probe import Field, Pose
+from coxa.simulate.hip.shapes import Grain, ellipsoid, sheet, soft_minimum, step
+from coxa.simulate.hip.soft_tissue import SoftTissue
 
 _FIBRE_STEP_MM = 0.3
 

@@ -1,0 +1,1 @@
+"""Ultrasound of infant hips."""
