@@ -1,51 +1,34 @@
-# The one description of the workflow. Each stage runs the module of its name in components/,
-# and lists the code that it uses, so that a change reruns just what it affects.
+# The one description of the workflow. Each stage runs the module of its name in components/.
 # On a cluster, a stage with `meta.gpus` gets that many GPUs.
-# Before the first run, list the stages with `dvc repro --dry --force`: without --force, DVC looks
-# each up in its run cache, by inputs that do not exist yet.
 vars:
   - code: src/coxa
   - coxa: env PATH=".venv/bin:$PATH" coxa
 
 stages:
+  code:  # hashes the modules that each stage imports, so that an edit reruns just those stages
+    cmd: ${coxa} stage code
+    deps: ["${code}", "${code}/components"]
+    params: [study.subject]
+    outs: [data/code]
+
   simulate:
     foreach: ${simulations}
     do:
       cmd: ${coxa} stage simulate ${key}
-      deps:
-        - ${code}/components/simulate.py
-        - ${code}/core
-        - ${code}/io
-        - ${code}/settings/cohort.py
-        - ${code}/simulate
+      deps: [data/code/simulate]
       params: [seed, "simulations.${key}"]
       outs: ["data/simulated/${key}"]
 
   check:
     cmd: ${coxa} stage check
-    deps:
-      - ${study.table}
-      - data/simulated
-      - ${code}/components/check.py
-      - ${code}/anatomy
-      - ${code}/cohort
-      - ${code}/core
-      - ${code}/inference/card.py
-      - ${code}/io
+    deps: ["${study.table}", data/simulated, data/code/check]
     params:
       - params.yaml:  # all of it: every setting is checked here, before any work
     outs: [data/checked.json]
 
   prepare:
     cmd: ${coxa} stage prepare
-    deps:
-      - data/checked.json
-      - ${code}/components/prepare.py
-      - ${code}/anatomy
-      - ${code}/cohort
-      - ${code}/core
-      - ${code}/inference/card.py
-      - ${code}/io
+    deps: [data/checked.json, data/code/prepare]
     params: [seed, study, split]
     outs: [data/prepared]
 
@@ -53,18 +36,8 @@ stages:
     foreach: ${pretraining}
     do:
       cmd: ${coxa} stage pretrain ${key}
-      deps:
-        - data/prepared
-        - ${code}/components/pretrain.py
-        - ${code}/anatomy
-        - ${code}/cohort
-        - ${code}/core
-        - ${code}/inference
-        - ${code}/measurement
-        - ${code}/nets
-        - ${code}/settings/method.py
-        - ${code}/training
-      params: [seed, hardware.precision, "pretraining.${key}"]
+      deps: [data/prepared, data/code/pretrain]
+      params: [seed, study.subject, hardware.precision, "pretraining.${key}"]
       outs: ["data/encoders/${key}.pt"]
       meta: {gpus: 1}
 
@@ -72,17 +45,7 @@ stages:
     foreach: ${methods}
     do:
       cmd: ${coxa} stage sample ${key}
-      deps:
-        - data/prepared
-        - data/${item.reads}
-        - ${code}/components/sample.py
-        - ${code}/anatomy
-        - ${code}/cohort
-        - ${code}/core
-        - ${code}/inference
-        - ${code}/measurement
-        - ${code}/nets
-        - ${code}/settings/method.py
+      deps: [data/prepared, "data/${item.reads}", data/code/sample]
       params: [seed, study.subject, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
       outs: ["data/samples/${key}"]
 
@@ -91,15 +54,7 @@ stages:
       method: ${methods}
       worker: ${tuning_workers}
     cmd: ${coxa} stage tune ${item.method} ${item.worker}
-    deps:
-      - data/samples/${item.method}
-      - ${code}/components/tune.py
-      - ${code}/cohort/samples.py
-      - ${code}/core
-      - ${code}/inference/card.py
-      - ${code}/nets
-      - ${code}/settings/method.py
-      - ${code}/training
+    deps: ["data/samples/${item.method}", data/code/tune]
     params: [seed, split.folds, tuning_workers, hardware.precision, "methods.${item.method}"]
     outs: ["results/trials/${item.method}/${item.worker}.json"]
     meta: {gpus: 1}
@@ -108,18 +63,7 @@ stages:
     foreach: ${methods}
     do:
       cmd: ${coxa} stage train ${key}
-      deps:
-        - data/checked.json
-        - data/samples/${key}
-        - results/trials/${key}
-        - ${code}/components/train.py
-        - ${code}/cohort/samples.py
-        - ${code}/core
-        - ${code}/evaluation/trials.py
-        - ${code}/inference/card.py
-        - ${code}/nets
-        - ${code}/settings/method.py
-        - ${code}/training
+      deps: [data/checked.json, "data/samples/${key}", "results/trials/${key}", data/code/train]
       params: [seed, split, tuning_workers, hardware.precision, hardware.devices, hardware.nodes, "methods.${key}"]
       outs: ["models/${key}", "results/curves/${key}.csv"]
       meta: {gpus: "${hardware.devices}"}
@@ -133,17 +77,8 @@ stages:
         - data/samples/${item}
         - results/trials/${item}
         - models/${item}
-        - ${code}/components/crossfit.py
-        - ${code}/anatomy/head.py
-        - ${code}/anatomy/islands.py
-        - ${code}/cohort
-        - ${code}/core
-        - ${code}/evaluation/trials.py
-        - ${code}/inference
-        - ${code}/nets
-        - ${code}/settings/method.py
-        - ${code}/training
-      params: [seed, split, tuning_workers, hardware.precision, "methods.${item}"]
+        - data/code/crossfit
+      params: [seed, study.subject, split, tuning_workers, hardware.precision, "methods.${item}"]
       outs: ["data/masks/${item}"]
       meta: {gpus: 1}
 
@@ -151,46 +86,16 @@ stages:
     foreach: ${methods}
     do:
       cmd: ${coxa} stage evaluate ${key}
-      deps:
-        - data/prepared
-        - data/${item.reads}
-        - models/${key}
-        - ${code}/components/evaluate.py
-        - ${code}/anatomy
-        - ${code}/cohort
-        - ${code}/core
-        - ${code}/evaluation
-        - ${code}/inference
-        - ${code}/measurement
-        - ${code}/metrics
-        - ${code}/nets
-        - ${code}/report/burned_text.py
-        - ${code}/report/overlay.py
-        - ${code}/report/redaction.py
-        - ${code}/settings/method.py
-      params: [study.ribbon_mm, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
+      deps: [data/prepared, "data/${item.reads}", "models/${key}", data/code/evaluate]
+      params: [study.subject, study.ribbon_mm, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
       outs: ["results/scores/${key}"]
 
   baseline:
     foreach: ${baselines}
     do:
       cmd: ${coxa} stage evaluate ${item}
-      deps:
-        - data/prepared
-        - ${code}/components/evaluate.py
-        - ${code}/anatomy
-        - ${code}/cohort
-        - ${code}/core
-        - ${code}/evaluation
-        - ${code}/inference
-        - ${code}/measurement
-        - ${code}/metrics
-        - ${code}/nets
-        - ${code}/report/burned_text.py
-        - ${code}/report/overlay.py
-        - ${code}/report/redaction.py
-        - ${code}/settings/method.py
-      params: [study.ribbon_mm]
+      deps: [data/prepared, data/code/evaluate]
+      params: [study.subject, study.ribbon_mm]
       outs: ["results/scores/${item}"]
 
   measure:
@@ -199,72 +104,26 @@ stages:
       - data/prepared
       - models/${measurer.pelvis}
       - models/${measurer.femoral_head}
-      - ${code}/components/measure.py
-      - ${code}/anatomy
-      - ${code}/cohort/case.py
-      - ${code}/cohort/prepared.py
-      - ${code}/core
-      - ${code}/evaluation/sweeps.py
-      - ${code}/inference
-      - ${code}/measurement
-      - ${code}/metrics/distance.py
-      - ${code}/report/burned_text.py
-      - ${code}/report/overlay.py
-      - ${code}/report/redaction.py
-    params: [study.subject, measurer.pelvis, measurer.femoral_head]
+      - data/code/measure
+    params: [study.kind, study.subject, measurer.pelvis, measurer.femoral_head]
     outs: [results/sweeps]
 
   adequacy:
     cmd: ${coxa} stage adequacy
-    deps:
-      - data/checked.json
-      - results/scores
-      - results/sweeps
-      - ${code}/components/adequacy.py
-      - ${code}/anatomy
-      - ${code}/cohort/case.py
-      - ${code}/core
-      - ${code}/evaluation
-      - ${code}/inference
-      - ${code}/measurement
-      - ${code}/metrics/conformal.py
-      - ${code}/metrics/significance.py
+    deps: [data/checked.json, results/scores, results/sweeps, data/code/adequacy]
     params: [measurer, methods, study.kind, study.subject]
     outs: [models/measurer.json, results/adequacy.json]
 
   compare:
     cmd: ${coxa} stage compare
-    deps:
-      - results/scores
-      - results/trials
-      - ${code}/components/compare.py
-      - ${code}/anatomy/head.py
-      - ${code}/anatomy/islands.py
-      - ${code}/cohort/case.py
-      - ${code}/core
-      - ${code}/evaluation
-      - ${code}/inference
-      - ${code}/metrics/detection.py
-      - ${code}/metrics/significance.py
-      - ${code}/nets
-      - ${code}/settings/method.py
+    deps: [results/scores, results/trials, data/code/compare]
     params: [methods, baselines, tuning_workers]
     outs: [results/comparisons.json]
 
   clinical:
     cmd: ${coxa} stage clinical
-    deps:
-      - results/adequacy.json
-      - results/sweeps
-      - ${code}/components/clinical.py
-      - ${code}/anatomy
-      - ${code}/cohort/case.py
-      - ${code}/core
-      - ${code}/evaluation/clinical.py
-      - ${code}/evaluation/sweeps.py
-      - ${code}/inference
-      - ${code}/measurement
-      - ${code}/metrics
+    deps: [results/adequacy.json, results/sweeps, data/code/clinical]
+    params: [study.subject]
     outs: [results/clinical.json]
 
   report:
@@ -278,17 +137,7 @@ stages:
       - results/scores
       - results/sweeps
       - results/trials
-      - ${code}/components/report.py
-      - ${code}/anatomy
-      - ${code}/cohort
-      - ${code}/core
-      - ${code}/evaluation
-      - ${code}/inference
-      - ${code}/measurement
-      - ${code}/metrics
-      - ${code}/nets
-      - ${code}/report
-      - ${code}/settings/method.py
+      - data/code/report
     params:
       - params.yaml:
     outs:
@@ -299,24 +148,7 @@ stages:
 
   register:
     cmd: ${coxa} stage register
-    deps:
-      - models/measurer.json
-      - reports/index.html
-      - ${code}/components/register.py
-      - ${code}/anatomy
-      - ${code}/cohort/case.py
-      - ${code}/cohort/prepared.py
-      - ${code}/core
-      - ${code}/evaluation/sweeps.py
-      - ${code}/evaluation/trials.py
-      - ${code}/inference
-      - ${code}/measurement
-      - ${code}/metrics
-      - ${code}/nets
-      - ${code}/report/blocks.py
-      - ${code}/report/outcome.py
-      - ${code}/review
-      - ${code}/settings/method.py
+    deps: [models/measurer.json, reports/index.html, data/code/register]
     params:
       - params.yaml:
     outs:

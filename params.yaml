@@ -1,4 +1,5 @@
 # Every setting of the workflow. `coxa init --profile NAME` lays a profile over this file.
+format: 2  # of the workspace; `coxa upgrade` raises it
 profile: demo
 seed: 0
 
@@ -41,7 +42,7 @@ methods:
     reads: prepared  # `masks` if a channel is a structure
     loss: dice_bce
     epochs: 11
-    least_steps: 1000  # a small study gets more epochs
+    min_steps: 1000  # a small study gets more epochs
     batch_size: 2
     learning_rate: 0.006
     weight_decay: 0.01

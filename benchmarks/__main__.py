@@ -3,22 +3,22 @@
 import argparse
 import os
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import measuring, scaling, training, tuning
-
+# Each is imported only when it runs, since a GPU node has only what training needs.
 PARTS = {
-    "training": training.run,
-    "gpu": training.run_on_gpu,
-    "tuning": tuning.run,
-    "measuring": measuring.run,
-    "scaling": scaling.run,
+    "training": ("training", "run"),
+    "gpu": ("training", "run_on_gpu"),
+    "tuning": ("tuning", "run"),
+    "measuring": ("measuring", "run"),
+    "scaling": ("scaling", "run"),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
-    for profile in measuring.PROFILES:
+    for profile in ("demo", "frames", "legs"):
         parser.add_argument(
             f"--{profile}", type=Path, metavar="DIR", help="its models; by default briefly trained"
         )
@@ -30,4 +30,5 @@ if __name__ == "__main__":
     for part in options.parts or PARTS:
         print(f"\n== {part} ==", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
-            PARTS[part](Path(scratch), options)
+            module, function = PARTS[part]
+            getattr(import_module(f"benchmarks.{module}"), function)(Path(scratch), options)

@@ -35,8 +35,8 @@ PROFILES = {
     "legs": {
         "simulations": {"patients": {"patients": 10}, "more_patients": {"patients": 60}},
         "methods": {
-            "detector": {"least_steps": 1500},
-            "segmenter": _UNTUNED | {"least_steps": 2500},
+            "detector": {"min_steps": 1500},
+            "segmenter": _UNTUNED | {"min_steps": 2500},
         },
     },
 }
@@ -60,7 +60,7 @@ def run(scratch: Path, options: Namespace) -> None:
 def volume(scratch: Path, models: Path) -> None:
     sweep = next(simulate_infant(Cohort(**_SOUND), seed=1, number=0))
     zoom = np.divide(VOLUME, sweep.scan.array.shape)
-    affine = np.diag([*np.diag(sweep.scan.grid) / zoom[::-1], 1])
+    affine = np.diag([*np.diag(sweep.scan.probe_affine) / zoom[::-1], 1])
     scan = coxa.Scan(ndimage.zoom(sweep.scan.array, zoom, order=1), "volume", affine)
     write_volume(scratch / "hip.nrrd", scan)
     thesis = check_settings(profile_params("thesis"), "thesis").methods[THESIS_NETWORKS[0]]
@@ -86,7 +86,7 @@ def volume(scratch: Path, models: Path) -> None:
 def surfaces(name: str, reference: np.ndarray, scan: coxa.Scan) -> None:
     prediction = np.roll(reference, (1, 2, 3), axis=(0, 1, 2))
     pair = [torch.from_numpy(mask)[None, None] for mask in (prediction, reference)]
-    given = {"include_background": True, "spacing": np.diag(scan.grid)[::-1].tolist()}
+    given = {"include_background": True, "spacing": np.diag(scan.probe_affine)[::-1].tolist()}
 
     def by_monai() -> list[float]:
         with warnings.catch_warnings(action="ignore"):
@@ -129,7 +129,7 @@ def radiograph(scratch: Path, models: Path) -> None:
     small = simulate_radiograph(Cohort(kind="legs", **_SOUND), seed=1, number=0).scan
     zoom = np.divide(RADIOGRAPH, small.array.shape[1:])
     array = ndimage.zoom(small.array[0], zoom, order=1)[None]
-    scan = coxa.Scan(array, "frames", np.diag([*np.diag(small.grid) / zoom[::-1], 1, 1]))
+    scan = coxa.Scan(array, "frames", np.diag([*np.diag(small.probe_affine) / zoom[::-1], 1, 1]))
     write_radiograph(scratch / "legs.dcm", scan, magnification=1.1)
     measurer = coxa.Measurer(models)
     works = {

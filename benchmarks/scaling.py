@@ -10,7 +10,7 @@ import pandas as pd
 
 import coxa
 from benchmarks.timing import Cost, call, command, workspace
-from coxa import layout
+from coxa.core import layout
 from coxa.pipelines.graph import read_stages
 from coxa.settings.profiles import profile_params
 

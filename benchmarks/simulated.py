@@ -10,12 +10,12 @@ from functools import cache, partial
 import pandas as pd
 
 import coxa
-from coxa.anatomy.alignment import MEASURES
-from coxa.anatomy.graf import NORMAL_TYPES
-from coxa.anatomy.hip import DECENTRED_BELOW
-from coxa.measurement.result import INTERVALS
+from coxa.core.parallel import in_processes
+from coxa.hip.geometry.joint import DECENTRED_BELOW
+from coxa.hip.graf import NORMAL_TYPES
+from coxa.hip.result import INTERVALS
+from coxa.legs.result import MEASURES
 from coxa.metrics.significance import mean_ci95
-from coxa.parallel import in_processes
 from coxa.settings.cohort import Cohort
 from coxa.simulate.hip.infant import simulate_infant
 from coxa.simulate.legs.radiograph import simulate_radiograph

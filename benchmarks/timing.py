@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from coxa.settings.files import dump_yaml, read_yaml
 from coxa.settings.profiles import merge
-from coxa.workspace import create_workspace
 
 # A process inherits its parent's peak memory, so a small one starts the command and watches it.
 _WATCH = """import resource, subprocess, sys, time
@@ -79,6 +78,8 @@ def print_costs(
 def workspace(
     folder: Path, profile: str, changes: dict[str, Any], study: Path | None = None
 ) -> Path:
+    from coxa.workspace.create import create_workspace  # a GPU node has no readers of scans
+
     create_workspace(folder, profile, study)
     params = read_yaml(folder / "params.yaml")
     merge(params, changes)

@@ -59,7 +59,7 @@ def prepare(folder: Path, profile: str, name: str) -> tuple[Method, Files]:
     """Return a method, and one infant's scans as `.npy`, the cheapest format for MONAI to read."""
     settings = check_settings(profile_params(profile), profile)
     limits = settings.methods[name].augmentation.model_dump() | {"elastic": 0}
-    method = settings.methods[name].changed({"epochs": 2, "least_steps": 0, "augmentation": limits})
+    method = settings.methods[name].changed({"epochs": 2, "min_steps": 0, "augmentation": limits})
     files = []
     for number, sweep in enumerate(simulate_infant(settings.simulations["infants"], 0, 0)):
         masks = [sweep.labels[name].squeeze() for name in method.structures]

@@ -7,8 +7,8 @@ from statistics import fmean, median
 from time import perf_counter
 
 from benchmarks.timing import Cost, command, print_costs, workspace
-from coxa import layout
 from coxa.cohort.samples import Samples
+from coxa.core import layout
 from coxa.evaluation.trials import best_trial
 from coxa.settings.files import read_settings
 from coxa.training.fit import error_on_fold
@@ -21,7 +21,7 @@ SMALL = {
     "network": {"features": [16, 16, 32, 32, 32]},
     "size": [96, 64],
     "epochs": 1,
-    "least_steps": 200,
+    "min_steps": 200,
     "augmentation": {"shift": 6, "elastic": 0},
     "tuning": {"trials": 16, "share": 1, "search": SEARCH},
 }

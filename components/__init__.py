@@ -7,10 +7,11 @@ import os
 from importlib import import_module
 from importlib.util import find_spec
 
-from coxa import layout
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 from coxa.settings.files import read_settings
-from coxa.tracking import Tracker
+from coxa.tracking.tracker import Tracker
+from coxa.workspace.code import check_hash_is_current
 
 
 def run_stage(stage: str, arguments: list[str]) -> None:
@@ -18,12 +19,13 @@ def run_stage(stage: str, arguments: list[str]) -> None:
     if not stage.isidentifier() or find_spec(f"{__name__}.{stage}") is None:
         raise InputError(f"{layout.GRAPH}: there is no stage named {stage!r}.")
     settings = read_settings(layout.PARAMS)
+    check_hash_is_current(stage, settings.study.subject)
     # Lightning starts this same command again for each further device.
     is_first_process = all(os.environ.get(rank, "0") == "0" for rank in ("LOCAL_RANK", "NODE_RANK"))
     with Tracker(settings, is_first_process).pipeline.child(" ".join([stage, *arguments])) as log:
         try:
             import_module(f"{__name__}.{stage}").run(settings, log, *arguments)
-        except FileNotFoundError as error:
+        except (FileNotFoundError, IsADirectoryError) as error:
             raise InputError(
                 f"{error.filename}: is missing. Run `dvc repro`, which runs earlier stages first."
             ) from None

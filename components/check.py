@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from coxa import layout
 from coxa.cohort.check import check_study
 from coxa.cohort.split import assign_folds
+from coxa.core import layout
 from coxa.io.files import digest, write_json
+from coxa.io.lineage import fingerprint
 from coxa.io.study import files_of, is_simulated, refuse_problems
-from coxa.lineage import fingerprint
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
-from coxa.workspace import check_watched
+from coxa.tracking.tracker import Run
+from coxa.workspace.watched import check_watched
 
 
 def run(settings: Settings, log: Run) -> None:

@@ -1,15 +1,16 @@
-"""Run the test-retest study on the test patients."""
+"""Measure error and test-retest reliability on the test patients."""
 
-from coxa import layout
-from coxa.evaluation.clinical import clinical_study
-from coxa.io.files import read_json, write_json
-from coxa.io.records import read_records
+from coxa.core import layout
+from coxa.evaluation.measurements import measures_in, read_measurements
+from coxa.evaluation.reliability import assess_reliability
+from coxa.evaluation.results import AdequacyResults
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run) -> None:
-    sweeps = read_records(layout.SWEEPS / layout.ROWS).set_index("case")
-    study = clinical_study(sweeps, read_json(layout.ADEQUACY))
-    write_json(layout.CLINICAL, study)
-    log.log_metrics(study["filters"][study["reference"]])
+    scans = read_measurements()
+    measures, adequacy = measures_in(scans, settings.subject), AdequacyResults.read(layout.ADEQUACY)
+    found = assess_reliability(scans, list(measures), adequacy)
+    found.write(layout.CLINICAL)
+    log.log_metrics(found.filters[found.reference].model_dump())

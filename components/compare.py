@@ -1,12 +1,12 @@
 """Test the differences between the methods, and choose among the regressors."""
 
-from coxa import layout
+from coxa.core import layout
 from coxa.evaluation.comparisons import compare_methods
+from coxa.evaluation.results import Comparisons, Regressors
 from coxa.evaluation.trials import best_trial, read_trials
-from coxa.io.files import write_json
 from coxa.io.records import read_records
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run) -> None:
@@ -17,8 +17,8 @@ def run(settings: Settings, log: Run) -> None:
         for name in settings.methods_for("sphere")
         if (best := best_trial(read_trials(settings, name)))
     }
-    regressors = {"errors": errors, "chosen": min(errors, key=errors.__getitem__, default=None)}
-    write_json(
-        layout.COMPARISONS, {"comparisons": compare_methods(scores), "regressors": regressors}
+    regressors = Regressors(errors=errors, chosen=min(errors, key=errors.__getitem__, default=None))
+    Comparisons(comparisons=compare_methods(scores), regressors=regressors).write(
+        layout.COMPARISONS
     )
     log.log_files(layout.COMPARISONS)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from coxa import layout
 from coxa.cohort.prepared import Prepared, save_masks
 from coxa.cohort.samples import EXTRA_FOLD, Samples
+from coxa.core import layout
 from coxa.evaluation.trials import tuned
 from coxa.inference.network import Network
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 from coxa.training.export import export
 from coxa.training.fit import fit
 
@@ -24,7 +24,8 @@ def run(settings: Settings, log: Run, name: str) -> None:
 
     def predict(network: Network, chosen: pd.Series[bool]) -> None:
         for case_name, _, case in prepared.cases(chosen, "Predicting"):
-            save_masks(layout.MASKS / name, case_name, network.segment(case.image, case.grid).masks)
+            masks = settings.subject.segment(network, case.image, case.affine).masks
+            save_masks(layout.MASKS / name, case_name, masks)
 
     # Extra simulated cases are never held out, and so have no segmenter that did not see them.
     predict(

@@ -1,10 +1,10 @@
 """Prepare labels, the test split and the folds."""
 
-from coxa import layout
 from coxa.cohort.prepare import prepare_study
 from coxa.cohort.prepared import Prepared
+from coxa.core import layout
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run) -> None:

@@ -3,12 +3,12 @@
 import tempfile
 from pathlib import Path
 
-from coxa import layout
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.samples import Samples
 from coxa.cohort.sampling import write_samples
+from coxa.core import layout
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 from coxa.training.export import export_encoder
 from coxa.training.fit import fit
 
@@ -17,7 +17,9 @@ def run(settings: Settings, log: Run, name: str) -> None:
     method = settings.pretraining[name]
     log.log_params(method.model_dump(mode="json"))
     with tempfile.TemporaryDirectory(dir=layout.PREPARED.parent) as folder:
-        write_samples(Path(folder), Prepared(layout.PREPARED), method, settings.seed)
+        write_samples(
+            Path(folder), Prepared(layout.PREPARED), settings.subject, method, settings.seed
+        )
         learner = fit(
             method,
             Samples.load(Path(folder)),

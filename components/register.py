@@ -6,21 +6,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from coxa import layout
 from coxa.cohort.prepared import Prepared
+from coxa.core import layout
+from coxa.core.progress import console
+from coxa.evaluation.outcome import Outcome
 from coxa.io.files import write_json
 from coxa.io.records import write_records
 from coxa.measurement.measurer import Measurer
-from coxa.progress import console
-from coxa.report.outcome import Outcome
-from coxa.review.contest import contest_scans, standing
-from coxa.review.note import review_note
-from coxa.review.registry import register
-from coxa.review.runs import CASES, case_metrics, compare_runs
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.comparison import CASES, case_metrics, compare_runs
+from coxa.tracking.note import review_note
+from coxa.tracking.promotion import validation_scans, validation_score
+from coxa.tracking.registry import register
+from coxa.tracking.tracker import Run
 
-_NO_CONTEST = (
+_NO_VALIDATION = (
     " There are no adequate validation scans, and test scans may not choose a champion. "
     "Set split.validation_fold, or move the alias yourself in MLflow."
 )
@@ -34,11 +34,11 @@ def run(settings: Settings, log: Run) -> None:
         comparison = None
         if name is not None:
             prepared = Prepared(layout.PREPARED)
-            judge = partial(standing, prepared=prepared)
+            judge = partial(validation_score, prepared=prepared)
             registration = register(client, run_id, name, Measurer(layout.MODELS), judge)
             outcome.update(asdict(registration))
-            if not (registration.is_champion or contest_scans(prepared.index).any()):
-                outcome["verdict"] += _NO_CONTEST
+            if not (registration.is_champion or validation_scans(prepared.index).any()):
+                outcome["verdict"] += _NO_VALIDATION
             if registration.rival_run not in (None, run_id):
                 comparison = compare_runs(client, str(registration.rival_run), run_id)
         experiment = client.get_run(run_id).info.experiment_id

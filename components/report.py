@@ -1,12 +1,12 @@
 """Write the report and the headline metrics."""
 
-from coxa import layout
+from coxa.core import layout
+from coxa.evaluation.outcome import Outcome
 from coxa.io.files import write_json, write_text
 from coxa.io.tables import write_csv
-from coxa.report.outcome import Outcome
 from coxa.report.page import render_report
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run) -> None:
@@ -14,7 +14,7 @@ def run(settings: Settings, log: Run) -> None:
     page, metrics = layout.REPORTS / "index.html", layout.REPORTS / "metrics.json"
     write_text(page, render_report(outcome))
     write_json(metrics, outcome.headlines())
-    test = outcome.sweeps[outcome.sweeps["role"] == "test"]
+    test = outcome.scans[outcome.scans["role"] == "test"]
     write_csv(layout.REPORTS / "sweeps.csv", list(test), test.to_dict("records"))
 
     log.log_files(page, metrics)

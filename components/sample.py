@@ -3,12 +3,12 @@
 import shutil
 from functools import partial
 
-from coxa import layout
 from coxa.cohort.prepared import Prepared, load_masks
 from coxa.cohort.samples import ENCODER
 from coxa.cohort.sampling import write_samples
+from coxa.core import layout
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run, name: str) -> None:
@@ -17,6 +17,7 @@ def run(settings: Settings, log: Run, name: str) -> None:
     write_samples(
         folder,
         Prepared(layout.PREPARED),
+        settings.subject,
         method,
         settings.seed,
         predicted,

@@ -1,9 +1,9 @@
 """Simulate a cohort."""
 
-from coxa import layout
+from coxa.core import layout
 from coxa.settings.workflow import Settings
 from coxa.simulate.cohort import write_cohort
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run, name: str) -> None:

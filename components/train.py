@@ -1,13 +1,13 @@
 """Train a method with its best settings, and export it."""
 
-from coxa import layout
 from coxa.cohort.samples import Samples
+from coxa.core import layout
 from coxa.evaluation.trials import tuned
 from coxa.io.files import digest
+from coxa.io.lineage import code_hash, fingerprint, lineage
 from coxa.io.tables import write_csv
-from coxa.lineage import code_hash, fingerprint, lineage
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 from coxa.training.export import export
 from coxa.training.fit import fit
 

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from coxa import layout
 from coxa.cohort.samples import Samples
+from coxa.core import layout
 from coxa.io.files import digest
+from coxa.io.lineage import code_hash, fingerprint
 from coxa.io.records import write_records
-from coxa.lineage import code_hash, fingerprint
 from coxa.settings.workflow import Settings
-from coxa.tracking import Run
+from coxa.tracking.tracker import Run
 
 
 def run(settings: Settings, log: Run, name: str, worker: str) -> None:

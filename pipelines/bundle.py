@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from coxa import layout
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 from coxa.io.guards import read_text
-from coxa.lineage import code_hash, fingerprint
+from coxa.io.lineage import code_hash, fingerprint
 from coxa.pipelines.graph import Stage, read_stages
 from coxa.settings.cluster import Pool
 from coxa.settings.files import check_settings, read_settings

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from coxa import layout
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 
 
 @dataclass(frozen=True)

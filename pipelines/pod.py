@@ -13,15 +13,15 @@ from typing import Any
 
 from filelock import FileLock
 
-from coxa import layout
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 from coxa.io.files import read_json, write_json
-from coxa.lineage import code_hash, fingerprint
+from coxa.io.lineage import code_hash, fingerprint
 from coxa.pipelines.bundle import Bundle
 from coxa.pipelines.graph import read_stages
 from coxa.settings.files import check_settings, parse_yaml
 from coxa.settings.profiles import merge
-from coxa.workspace import use_study, write_workspace
+from coxa.workspace.create import use_study, write_workspace
 
 _STAGES = ".coxa/stages.json"
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import requests
 from ruamel.yaml import YAML
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.pipelines.argo import compile_argo
 from coxa.pipelines.bundle import Pipeline
 

@@ -76,7 +76,7 @@ def dvc():
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory, dvc):
     """A workspace of the `smoke` profile, run to its end."""
-    from coxa.workspace import create_workspace
+    from coxa.workspace.create import create_workspace
 
     workspace = tmp_path_factory.mktemp("a workspace")
     create_workspace(workspace, "smoke")

@@ -17,7 +17,7 @@ class Phantom:
     ocr_mm: float
 
     @property
-    def grid(self):
+    def affine(self):
         return np.diag(self.spacing)
 
     @property

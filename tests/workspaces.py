@@ -8,7 +8,7 @@ from coxa.components import run_stage
 from coxa.pipelines.graph import read_stages
 from coxa.settings.files import dump_yaml, read_yaml
 from coxa.settings.profiles import merge, profile_params
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 UNTUNED = {"epochs": 1, "tuning": {"trials": 0}}
 
@@ -31,14 +31,14 @@ def frames(folder):
     def shrunk(method):
         method = json.loads(json.dumps(method))  # without YAML's shared parts
         small = {"backbone": "test_resnet", "width": 8}
-        merge(method, UNTUNED | {"least_steps": 3, "size": [96, 64], "network": small})
+        merge(method, UNTUNED | {"min_steps": 3, "size": [96, 64], "network": small})
         return method
 
     hu, semi = profile_params("hu-small"), profile_params("semi-supervised-small")
     methods = {
         name: shrunk(semi["methods"][name]) for name in ("fpn_few_pretrained", "plane_pretrained")
     }
-    unet = {"size": [96, 64], "least_steps": 500, "augmentation": {"shift": 6, "elastic": 0}}
+    unet = {"size": [96, 64], "min_steps": 500, "augmentation": {"shift": 6, "elastic": 0}}
     changes = {
         "simulations": {"infants": {"patients": 12}, "more_infants": {"patients": 20}},
         "pretraining": {"simsiam": shrunk(semi["pretraining"]["simsiam"])},
@@ -49,7 +49,7 @@ def frames(folder):
 
 
 def legs(folder):
-    cohort, small = {"patients": 6, "pixel_mm": 1.2}, UNTUNED | {"least_steps": 400}
+    cohort, small = {"patients": 6, "pixel_mm": 1.2}, UNTUNED | {"min_steps": 400}
     changes = {
         "simulations": {"patients": cohort, "more_patients": cohort},
         "methods": {

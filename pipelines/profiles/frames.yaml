@@ -16,7 +16,7 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 10
-    least_steps: 2400
+    min_steps: 2400
     batch_size: 4
     learning_rate: 0.004
     weight_decay: 0.05

@@ -24,7 +24,7 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 3000
+    min_steps: 3000
     batch_size: 6
     learning_rate: 0.005
     weight_decay: 0.05
@@ -40,7 +40,7 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 8000
+    min_steps: 8000
     batch_size: 8
     learning_rate: 0.005
     weight_decay: 0.05

@@ -24,7 +24,7 @@ methods:
     network: {name: fpn, backbone: resnet10t, width: 48}
     loss: dice_bce
     epochs: 1
-    least_steps: 500
+    min_steps: 500
     batch_size: 8
     learning_rate: 0.004
   fpn_pretrained: &pretrained {<<: *fpn, reads: encoders, starts_from: simsiam}

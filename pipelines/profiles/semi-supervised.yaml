@@ -24,7 +24,7 @@ methods:
     network: {name: fpn, backbone: resnext50_32x4d, width: 256}
     loss: dice_bce
     epochs: 100
-    least_steps: 4000
+    min_steps: 4000
     batch_size: 8
     learning_rate: 0.001
   fpn_pretrained: &pretrained {<<: *fpn, reads: encoders, starts_from: simsiam}

@@ -13,7 +13,7 @@ methods:
     reads: prepared
     loss: dice_bce
     epochs: 1
-    least_steps: 7000
+    min_steps: 7000
     batch_size: 2
     learning_rate: 0.005
     weight_decay: 0.03

@@ -10,7 +10,7 @@ import yaml
 
 from coxa.pipelines.argo import compile_argo
 from coxa.pipelines.bundle import Pipeline
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 pytestmark = pytest.mark.cluster
 

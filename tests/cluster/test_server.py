@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from coxa.mlflow_client import connect
+from coxa.io.mlflow_store import connect
 
 pytestmark = pytest.mark.cluster
 

@@ -5,17 +5,18 @@ import pandas as pd
 import pytest
 from files import ball, write_image
 
+from coxa import hip
 from coxa.cohort.prepare import prepare_study
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.samples import Samples
 from coxa.cohort.sampling import write_samples
 from coxa.cohort.split import assign_folds
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.evaluation.calibration import calibrate
-from coxa.review.contest import Standing, standing
 from coxa.settings.files import check_settings, read_yaml
 from coxa.settings.workflow import Split
-from coxa.workspace import create_workspace
+from coxa.tracking.promotion import ValidationScore, validation_score
+from coxa.workspace.create import create_workspace
 
 
 def study_of(count, **columns):
@@ -45,7 +46,7 @@ def test_calibration_patients_are_in_no_fold_and_in_no_sample(tmp_path):
     settings, prepared = prepare(tmp_path, 100)
     method = settings.methods["unet3d"].changed({"size": [32, 32, 32]})
 
-    write_samples(tmp_path / "samples", prepared, method, 0)
+    write_samples(tmp_path / "samples", prepared, hip, method, 0)
 
     counts = prepared.index["role"].value_counts().to_dict()
     assert counts == {"test": 25, "calibration": 20, "validation": 14, "train": 41}
@@ -57,7 +58,7 @@ def test_only_calibration_patients_set_the_intervals():
     rows = pd.DataFrame({"role": np.repeat(list(errors), 30), "patient_id": range(90)})
     rows = rows.assign(alpha_deg=60 + rows["role"].map(errors))
 
-    calibration, _ = calibrate(rows.assign(true_alpha_deg=60.0, hardness_alpha_deg=1.0))
+    calibration, _ = calibrate(rows.assign(true_alpha_deg=60.0, interval_scale_alpha_deg=1.0), hip)
 
     assert (calibration.patients, calibration.multiples) == (30, {"alpha_deg": 2.0})
 
@@ -101,7 +102,7 @@ def test_validation_patients_are_never_trained_on_in_silence(tmp_path):
 def test_without_a_validation_fold_no_scan_chooses_the_champion(tmp_path):
     _, prepared = prepare(tmp_path, 8, {"validation_fold": None})
 
-    unknown = standing(None, prepared)  # there is no measurer to read a scan with
+    unknown = validation_score(None, prepared)  # there is no measurer to read a scan with
 
-    assert not unknown.is_no_worse_than(Standing(0.0, 90.0))
+    assert not unknown.is_no_worse_than(ValidationScore(0.0, 90.0))
     assert not unknown.is_no_worse_than(unknown)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coxa.cohort.split import assign_folds, folds_in
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.settings.workflow import Split
 
 

@@ -9,13 +9,13 @@ from tiny import SEGMENTER, squares
 
 import coxa
 from coxa.components import run_stage
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.inference.network import Network
 from coxa.io.records import write_records
 from coxa.settings.workflow import Hardware
 from coxa.training.export import export
 from coxa.training.fit import fit
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 
 @pytest.fixture(scope="module")

@@ -6,29 +6,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coxa.anatomy.head import Sphere
-from coxa.errors import InputError
-from coxa.inference.canvas import Canvas
-from coxa.inference.card import MeasurerCard
-from coxa.inference.handcrafted import find_bone
-from coxa.inference.inputs import echo_on
+from coxa.core.errors import InputError
+from coxa.hip.baselines import find_bone
+from coxa.inference.inputs import resampled_echo
+from coxa.inference.resampler import Resampler
 from coxa.inference.slice_rule import meets_slice_rule
+from coxa.subject.card import MeasurerCard
 
 
 @given(spacing=st.tuples(*[st.floats(0.2, 0.9)] * 3), size=st.tuples(*[st.integers(24, 64)] * 3))
 def test_a_ball_stays_round_on_the_canvas_and_comes_back_in_place(spacing, size):
-    grid, shape = (
+    affine, shape = (
         np.diag(spacing),
         tuple(np.round(np.divide((30, 26, 22), spacing)).astype(int)[::-1]),
     )
     sphere = Sphere(np.array([17.0, 11.0, 10.0]), 7.0)
-    mask, canvas = sphere.mask(shape, grid), Canvas(shape, grid, size)
+    mask, resampler = sphere.mask(shape, affine), Resampler(shape, affine, size)
 
-    small = canvas.shrink(mask)
-    back = canvas.enlarge(small)
+    small = resampler.to_network(mask)
+    back = resampler.to_scan(small)
 
-    assert small.sum() * canvas.step**3 == pytest.approx(4 / 3 * np.pi * 7**3, rel=0.03)
+    assert small.sum() * resampler.step**3 == pytest.approx(4 / 3 * np.pi * 7**3, rel=0.03)
     centre = np.tensordot(np.indices(small.shape), small, 3)[::-1] / small.sum()
-    assert canvas.encode(sphere)[:3] == pytest.approx(
+    assert resampler.encode(sphere)[:3] == pytest.approx(
         (centre - (np.array(size) - 1) / 2) / (max(size) / 2), abs=0.01
     )
     assert (back & mask).sum() / (back | mask).sum() > 0.93
@@ -36,10 +36,10 @@ def test_a_ball_stays_round_on_the_canvas_and_comes_back_in_place(spacing, size)
 
 def test_the_input_ignores_the_files_value_scale():
     image = np.random.default_rng(0).integers(256, size=(60, 80)).astype(np.uint8)
-    canvas = Canvas(image.shape, np.eye(2), (32, 32))
+    resampler = Resampler(image.shape, np.eye(2), (32, 32))
 
-    assert echo_on(canvas, image * np.float32(40) - 1000) == pytest.approx(
-        echo_on(canvas, image), abs=1e-5
+    assert resampled_echo(resampler, image * np.float32(40) - 1000) == pytest.approx(
+        resampled_echo(resampler, image), abs=1e-5
     )
 
 

@@ -76,7 +76,7 @@ def test_a_resized_picture_loses_its_scale_and_keeps_its_shape(tmp_path, bounds,
         scan = coxa.read_scan(path)
 
     assert scan.spacing_mm is None
-    assert scan.grid == pytest.approx(np.diag([1, 1.5]))
+    assert scan.probe_affine == pytest.approx(np.diag([1, 1.5]))
     assert coxa.read_scan(path, 0.2).spacing_mm[:2] == pytest.approx((0.2, 0.3))
 
 

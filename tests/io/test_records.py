@@ -1,6 +1,6 @@
 import pytest
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.records import read_records
 
 

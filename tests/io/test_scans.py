@@ -204,7 +204,7 @@ def test_pixels_that_are_not_square_keep_their_shape_without_a_scale(tmp_path):
     scan = coxa.read_scan(write_dicom(tmp_path / "a.dcm", FRAME, PixelAspectRatio=[3, 2]))
 
     assert scan.spacing_mm is None
-    assert scan.grid == pytest.approx(np.diag([1, 1.5]))
+    assert scan.probe_affine == pytest.approx(np.diag([1, 1.5]))
 
 
 def test_a_ybr_jpeg_cine_is_converted_once(tmp_path):

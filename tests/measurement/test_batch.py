@@ -11,7 +11,7 @@ import SimpleITK
 from files import PATIENT, write_dicom, write_image
 from PIL import Image
 
-from coxa.cli import job
+from coxa.measurement import job
 from coxa.measurement.batch import ResultsFolder
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from coxa.inference.canvas import Canvas
-from coxa.inference.regions import detections
+from coxa.inference.resampler import Resampler
 from coxa.inference.segmentation import Segmentation
+from coxa.legs.detection import detections
 from coxa.metrics.detection import average_precision, iou
 
 
@@ -23,10 +23,14 @@ def test_average_precision_takes_the_best_precision_at_each_of_101_recalls():
 
 
 def test_a_box_is_read_from_its_map_more_finely_than_the_canvas():
-    mask, grid = np.zeros((1, 900, 400), bool), np.diag([0.5, 0.4])
+    mask, affine = np.zeros((1, 900, 400), bool), np.diag([0.5, 0.4])
     mask[:, 203:611, 57:290] = True
-    canvas = Canvas(mask.shape, grid, (48, 96))
+    resampler = Resampler(mask.shape, affine, (48, 96))
 
-    (found,) = detections(Segmentation(canvas, {"a": canvas.shrink(mask)}, {}, (900, 400))).values()
+    (found,) = detections(
+        Segmentation(resampler, {"a": resampler.to_network(mask)}, {}, (900, 400))
+    ).values()
 
-    assert found.corners == pytest.approx(np.array([[56.5, 202.5], [289.5, 610.5]]) @ grid, abs=0.4)
+    assert found.corners == pytest.approx(
+        np.array([[56.5, 202.5], [289.5, 610.5]]) @ affine, abs=0.4
+    )

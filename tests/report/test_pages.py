@@ -11,12 +11,14 @@ import phantoms
 import pytest
 
 import coxa
-from coxa.anatomy.graf import Age
-from coxa.inference.card import Calibration, MeasurerCard
-from coxa.measurement.exam import ExaminedHip, View
-from coxa.measurement.findings import find
-from coxa.measurement.intervals import with_intervals
-from coxa.report.exam_page import write_exam
+from coxa.clinic.exam import ExaminedHip, View
+from coxa.clinic.exam_page import write_exam
+from coxa.hip.adequacy.assessment import Adequacy
+from coxa.hip.findings import measure_masks
+from coxa.hip.intervals import with_intervals
+from coxa.hip.verdict import accepted, classified
+from coxa.subject.age import Age
+from coxa.subject.card import Calibration, MeasurerCard
 
 QUIET = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 --disable-background-networking --disable-component-update"""
@@ -57,12 +59,11 @@ def browse(tmp_path):
 
 def examined(alpha):
     phantom = phantoms.hip(alpha, cup=0.03, spacing=(0.4, 0.4, 0.4))
-    found = find(phantom.labels, phantom.grid, True)
+    found = measure_masks(phantom.labels, phantom.affine, True)
     calibration = Calibration(patients=30, multiples={"alpha_deg": 2})
-    result = with_intervals(
-        found.result(None, 0.9, Age(100)), {"alpha_deg": 1}, calibration, Age(100)
-    )
-    view = View(phantom.pelvis * 200, phantom.grid, phantom.labels, found.sketch, result)
+    result = accepted(found, Adequacy(0.9, None, []), None)
+    result = classified(with_intervals(result, {"alpha_deg": 1}, calibration), Age(100))
+    view = View(phantom.pelvis * 200, phantom.affine, phantom.labels, found.sketch, result)
     return ExaminedHip(coxa.summarise([result], 100), view, views=1)
 
 

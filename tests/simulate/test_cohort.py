@@ -4,8 +4,8 @@ from scipy import stats
 
 import coxa
 from coxa.anatomy.head import sphere_through
-from coxa.measurement.criteria import judge
-from coxa.measurement.findings import find
+from coxa.hip.adequacy.criteria import view_criteria
+from coxa.hip.findings import measure_masks
 from coxa.settings.cohort import Cohort
 from coxa.simulate.hip.echo import Scanner, _speckle, render
 from coxa.simulate.hip.infant import simulate_infant
@@ -44,9 +44,13 @@ def test_each_fault_is_named_by_the_criteria_with_advice():
     named = set()
 
     for sweep in (sweep for infant in range(4) for sweep in simulate_infant(cohort, 0, infant)):
-        criteria = judge(find(sweep.labels, sweep.scan.grid, True), sweep.labels, sweep.scan.grid)
+        criteria = view_criteria(
+            measure_masks(sweep.labels, sweep.scan.probe_affine, True),
+            sweep.labels,
+            sweep.scan.probe_affine,
+        )
         unmet = {
-            criterion.name: criterion.complaint for criterion in criteria if criterion.score < 0.5
+            criterion.code: criterion.complaint for criterion in criteria if criterion.score < 0.5
         }
         assert (sweep.row["fault"] in unmet) if sweep.row["fault"] else not unmet
         assert all("the probe" in complaint for complaint in unmet.values())

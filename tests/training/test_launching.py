@@ -15,10 +15,10 @@ from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Hardware
 from coxa.training.batches import Batches
 from coxa.training.fit import fit
-from coxa.training.joins import straighten_joins
 from coxa.training.launching import can_compile, choose_launch
 from coxa.training.learner import Learner
 from coxa.training.plan import Plan
+from coxa.training.skip_connections import simplify_skip_connections
 
 
 @pytest.fixture(params=["unet3d", "resnet_sphere", "densenet_adequacy"])
@@ -33,7 +33,7 @@ def learner(request):
 @pytest.mark.parametrize("size", [(64, 64), (44, 72), (36, 40, 44)])
 def test_the_plainer_joins_change_no_output(size):
     plain, image = SEGMENTER.network.build(len(size), 1, 2).eval(), torch.rand(1, 1, *size)
-    straighten_joins(fast := copy.deepcopy(plain))
+    simplify_skip_connections(fast := copy.deepcopy(plain))
 
     torch.testing.assert_close(fast(image), plain(image))
 

@@ -7,17 +7,17 @@ import pytest
 import timm
 import torch
 
-from coxa.anatomy.hu import angles_by_spots, spots_of_masks
-from coxa.cohort.case import Case
-from coxa.cohort.targets import sights
-from coxa.core.structures import SPOTS
-from coxa.errors import InputError
-from coxa.inference.canvas import Canvas
+from coxa.core.errors import InputError
+from coxa.hip.geometry.hu import angles_by_spots, spots_of_masks
+from coxa.hip.structures import SPOTS
+from coxa.hip.targets import crops
+from coxa.inference.resampler import Resampler
 from coxa.nets import hu_losses, parse_architecture
 from coxa.nets.mask_rcnn import STRUCTURES
 from coxa.nets.pyramid_heads import _distance
 from coxa.settings.cohort import Cohort
 from coxa.simulate.hip.infant import simulate_infant
+from coxa.subject.case import Case
 
 TINY = {"backbone": "test_resnet", "width": 8}
 CELLS = (2 * torch.arange(28) + 1) / 28 - 1
@@ -28,8 +28,8 @@ def frames():
     cohort, frames = Cohort(kind="frames", exams=1, doubtful=0, inadequate=0), []
     for sweep in simulate_infant(cohort, 0, 0):
         masks = {name: mask[0] for name, mask in sweep.labels.items()}
-        case = Case(sweep.scan.array[0], sweep.scan.grid, True, masks)
-        frames.append((next(sights(case, "image", SPOTS))[1], sweep.row))
+        case = Case(sweep.scan.array[0], sweep.scan.probe_affine, True, masks)
+        frames.append((next(crops(case, "image", SPOTS))[1], sweep.row))
     return frames
 
 
@@ -63,7 +63,7 @@ def test_the_rim_loss_is_the_distance_from_the_iliums_end_to_the_landmark():
 )
 def test_each_added_loss_sends_gradients_to_its_branches(frames, loss, branches):
     stacks = [
-        Canvas(case.image.shape, case.grid, (128, 96)).shrink(
+        Resampler(case.image.shape, case.probe_affine, (128, 96)).to_network(
             np.array([case.image / 255, *(case.masks[name] for name in STRUCTURES + SPOTS)])
         )
         for case, _ in frames
@@ -85,7 +85,9 @@ def test_each_added_loss_sends_gradients_to_its_branches(frames, loss, branches)
 
 def test_hus_lines_through_exact_masks_give_the_true_angles(frames):
     for case, row in frames:
-        angles = angles_by_spots(spots_of_masks(case.masks, case.grid), case.masks, case.grid)
+        angles = angles_by_spots(
+            spots_of_masks(case.masks, case.probe_affine), case.masks, case.probe_affine
+        )
 
         assert angles["alpha_deg"] == pytest.approx(row["true_alpha_deg"], abs=2)
         assert angles["beta_deg"] == pytest.approx(row["true_beta_deg"], abs=4)

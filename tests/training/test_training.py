@@ -13,9 +13,9 @@ from torchvision.models import squeezenet1_1
 import coxa
 from coxa.anatomy.head import Sphere
 from coxa.cohort.samples import Samples
-from coxa.inference.canvas import Canvas
 from coxa.inference.inputs import network_input
 from coxa.inference.network import Network
+from coxa.inference.resampler import Resampler
 from coxa.nets import parse_architecture
 from coxa.nets.losses import LOSSES
 from coxa.nets.patches import InPatches
@@ -48,7 +48,7 @@ def test_the_fast_grid_is_pytorchs(size):
 
 def test_sphere_targets_move_with_the_image():
     shape, sphere = (36, 40, 56), Sphere(np.array([31.0, 18.0, 20.0]), 6.0)
-    canvas = Canvas(shape, np.eye(3), shape[::-1])
+    canvas = Resampler(shape, np.eye(3), shape[::-1])
     torch.manual_seed(0)
 
     pictures, affine = warp(
@@ -138,7 +138,7 @@ def test_a_trained_network_finds_squares_as_onnx_and_drafts_a_volume(tmp_path, c
 
     image = samples.pictures[0, 0]
     found = Network(tmp_path).segment(image, np.eye(2)).masks["pelvis"]
-    inputs = network_input(Canvas(image.shape, np.eye(2), SEGMENTER.size), ["echo"], image, {})
+    inputs = network_input(Resampler(image.shape, np.eye(2), SEGMENTER.size), ["echo"], image, {})
     assert np.array_equal(found, learner.network.eval()(torch.from_numpy(inputs))[0, 0] > 0)
     assert (found & (image > 0)).sum() / (found | (image > 0)).sum() > 0.8
 

@@ -8,10 +8,10 @@ import yaml
 from dvc.repo import Repo
 from hera.workflows.models import WorkflowTemplate
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.pipelines.bundle import Pipeline
 from coxa.pipelines.pod import run_task
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 AWKWARD = 'it\'s a "{{workflow.name}}" $(HOME) python3'
 EXTRA_STAGE = """

@@ -3,13 +3,14 @@
 import inspect
 import re
 from importlib import import_module
+from operator import attrgetter
 
 import pytest
 
-from coxa import layout
+from coxa.core import layout
 from coxa.settings.files import read_yaml
 from coxa.settings.workflow import Settings
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 STAGES = read_yaml(layout.PACKAGE / "template" / layout.GRAPH)["stages"]
 # A baseline shares its module with `evaluate`, but is no method and reads no masks.
@@ -18,15 +19,15 @@ UNUSED = {"baseline": {"methods", "measurer"}}
 
 def settings_read(code, variable="settings"):
     """Return the settings that some code names, itself or in what it hands them all to."""
-    source, found = inspect.getsource(code), set()
+    source, found = inspect.getsource(getattr(code, "fget", code)), set()
     for section, key in re.findall(rf"\b{variable}\.(\w+)\.?(\w*)", source):
         if field := Settings.model_fields.get(section):
             is_setting = key in getattr(field.annotation, "model_fields", ())
             found.add(f"{section}.{key}" if is_setting else section)
         elif section in vars(Settings):
             found |= settings_read(getattr(Settings, section), "self")
-    for name in set(re.findall(r"(?<!def )\b(\w+)\(settings[,)]", source)):
-        found |= settings_read(getattr(inspect.getmodule(code), name))
+    for name in set(re.findall(r"(?<!def )\b([\w.]+)\((?:name, )?settings[,)]", source)):
+        found |= settings_read(attrgetter(name)(inspect.getmodule(code)))
     return found
 
 

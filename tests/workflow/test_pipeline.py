@@ -14,10 +14,10 @@ from files import write_image
 
 import coxa
 from coxa.inference.network import Network
-from coxa.mlflow_client import connect
+from coxa.io.mlflow_store import connect
 from coxa.settings.cohort import Cohort
 from coxa.simulate.hip.infant import simulate_infant
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +120,20 @@ def test_the_model_segments_new_infants_and_declines_what_is_no_hip(trained, new
     for array in (noise, 0 * noise):
         (result,) = measurer(coxa.Scan(array, "volume", new_sweeps[0].scan.affine))
         assert result.status != "ok" and result.alpha_deg is None and result.reasons
+
+
+def test_the_trained_model_measures_the_alpha_of_new_infants(trained, new_sweeps):
+    """Their alphas lie far enough apart that no constant would pass."""
+    measurer, truths = (
+        coxa.Measurer(trained / "models"),
+        [own.row["true_alpha_deg"] for own in new_sweeps],
+    )
+
+    alphas = [measurer(sweep.scan)[0].alpha_deg for sweep in new_sweeps]
+
+    assert (
+        np.abs(np.subtract(alphas, truths)).mean() < 3 < np.abs(truths - np.median(truths)).mean()
+    )
 
 
 def test_naming_the_axes_gives_the_same_result_on_the_files_own_grid(

@@ -9,7 +9,7 @@ import pytest
 import coxa
 from coxa.cohort.samples import Samples
 from coxa.settings.files import read_settings, read_yaml
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 
 def metrics_of(workspace):

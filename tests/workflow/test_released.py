@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 import coxa
-from coxa import layout
+from coxa.core import layout
 from coxa.measurement.batch import ResultsFolder
 from coxa.settings.files import read_settings, read_yaml
 

@@ -6,10 +6,10 @@ import pytest
 
 import coxa
 from coxa.cohort.prepared import Prepared
-from coxa.mlflow_client import connect
-from coxa.review.contest import Standing, standing
-from coxa.review.registry import register
-from coxa.review.runs import compare_runs
+from coxa.io.mlflow_store import connect
+from coxa.tracking.comparison import compare_runs
+from coxa.tracking.promotion import ValidationScore, validation_score
+from coxa.tracking.registry import register
 
 
 @pytest.fixture
@@ -23,10 +23,16 @@ def test_the_champion_moves_only_to_a_measurer_that_is_no_worse(trained, client,
 
     def enter(own):
         return register(
-            client, run_id, "hips", measurer, lambda m: own if m is measurer else Standing(0.9, 1.0)
+            client,
+            run_id,
+            "hips",
+            measurer,
+            lambda m: own if m is measurer else ValidationScore(0.9, 1.0),
         )
 
-    entries = [enter(Standing(*own)) for own in ((0.5, 9.0), (0.89, 0.5), (0.9, 1.0), (0.95, 1.1))]
+    entries = [
+        enter(ValidationScore(*own)) for own in ((0.5, 9.0), (0.89, 0.5), (0.9, 1.0), (0.95, 1.1))
+    ]
 
     assert [entry.is_champion for entry in entries] == [True, False, True, False]
     assert int(client.get_model_version_by_alias("hips", "champion").version) == 3
@@ -45,7 +51,10 @@ def test_declining_every_scan_does_not_win(trained, tmp_path):
     card = shutil.copytree(trained / "models", tmp_path / "shy") / "measurer.json"
     card.write_text(json.dumps(json.loads(card.read_text()) | {"adequacy_threshold": 1}))
 
-    assert standing(coxa.Measurer(card.parent), Prepared(trained / "data/prepared")).error_deg == 5
+    assert (
+        validation_score(coxa.Measurer(card.parent), Prepared(trained / "data/prepared")).error_deg
+        == 5
+    )
 
 
 def test_the_served_model_takes_a_files_content_and_never_a_path(trained, client):

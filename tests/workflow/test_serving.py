@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import coxa
-from coxa.mlflow_client import connect
-from coxa.review.registry import register
+from coxa.io.mlflow_store import connect
+from coxa.tracking.registry import register
 
 
 @pytest.fixture(scope="module")
@@ -58,11 +58,11 @@ def test_a_cine_has_its_summary_and_says_what_the_model_was_tried_on(post, cine)
 
 
 def test_a_request_past_the_limits_is_refused(frames_workspace):
-    from coxa.review.requests import MAX_FILE_BYTES, MAX_SCANS, answer
+    from coxa.tracking.requests import MAX_FILE_BYTES, MAX_SCANS
 
     contents = [bytes(MAX_FILE_BYTES + 1), *[b"junk"] * MAX_SCANS]
     request = pd.DataFrame({"name": "a.png", "content": contents})
 
-    first, *_, last = answer(coxa.Measurer(frames_workspace / "models"), request)
+    first, *_, last = coxa.answer_request(coxa.Measurer(frames_workspace / "models"), request)
 
     assert "too large" in first["error"] and "past the limit" in last["error"]

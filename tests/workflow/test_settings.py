@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.settings.files import read_settings, read_yaml
 from coxa.settings.profiles import profile_names
-from coxa.workspace import create_workspace
+from coxa.workspace.create import create_workspace
 
 
 def edited(folder, old, new):
@@ -34,7 +34,7 @@ def test_every_profile_makes_a_valid_workspace(tmp_path, profile):
         ("name: resnet", "name: resnut", "resnut"),
         ("learning_rate: 0.006", "learning_rate: 0,006", "'0,006'"),
         ("pelvis: unet3d", "pelvis: resnet_sphere", "measurer.pelvis"),
-        ("seed: 0", "seed: 0\nseed: 1", "line 4"),
+        ("seed: 0", "seed: 0\nseed: 1", "line 5"),
         ("kind: volume ", "kind: frames ", "does not suit"),
     ],
 )

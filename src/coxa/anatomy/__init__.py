@@ -1,5 +1,5 @@
-"""Pure geometry, on points and masks.
+"""Geometry that every body part uses.
 
-A `grid` is the matrix from (x, y[, z]) indices to millimetres. Nothing here has a length of its
-own, so the same code gives angles and ratios from uncalibrated pixels.
+An `affine` here is the (2, 2) or (3, 3) matrix from (x, y[, z]) indices to the probe's millimetres.
+No code has a length of its own, so it also gives angles and ratios from uncalibrated pixels.
 """

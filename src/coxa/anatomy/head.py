@@ -8,7 +8,7 @@ import numpy as np
 
 from coxa.anatomy.islands import largest_component
 from coxa.core.arrays import Floats, Mask, bounding_box
-from coxa.errors import UnmeasurableError
+from coxa.core.errors import UnmeasurableError
 
 MIN_PIXELS = 30
 
@@ -28,15 +28,15 @@ class Sphere:
         """In 2D, the area."""
         return math.pi * self.radius**2 * (4 / 3 * self.radius if len(self.centre) == 3 else 1)
 
-    def mask(self, shape: tuple[int, ...], grid: Floats) -> Mask:
+    def mask(self, shape: tuple[int, ...], affine: Floats) -> Mask:
         """Return the voxels whose centres lie inside."""
-        to_index = np.linalg.inv(grid)
+        to_index = np.linalg.inv(affine)
         centre, reach = to_index @ self.centre, self.radius * np.linalg.norm(to_index, axis=1)
         start = np.clip(np.floor(centre - reach), 0, shape[::-1]).astype(int)
         stop = np.clip(np.ceil(centre + reach) + 1, 0, shape[::-1]).astype(int)
         box = tuple(map(slice, start[::-1], stop[::-1], strict=True))
         offsets = [index - at for index, at in zip(np.ogrid[box][::-1], centre, strict=True)]
-        squares = sum(sum(a * b for a, b in zip(row, offsets, strict=True)) ** 2 for row in grid)
+        squares = sum(sum(a * b for a, b in zip(row, offsets, strict=True)) ** 2 for row in affine)
         inside = np.zeros(shape, bool)
         inside[box] = squares <= self.radius**2
         return inside
@@ -79,7 +79,7 @@ class Edge:
         return np.abs(distances - sphere.radius)
 
 
-def fit_head(mask: Mask, grid: Floats) -> Sphere:
+def fit_head(mask: Mask, affine: Floats) -> Sphere:
     """Fit the visible surface of a head mask, leaving out where it is cut.
 
     Raises:
@@ -89,21 +89,21 @@ def fit_head(mask: Mask, grid: Floats) -> Sphere:
     pixels = np.count_nonzero(mask)
     if pixels < MIN_PIXELS:
         raise UnmeasurableError(f"the femoral head mask has only {pixels} pixels")
-    edge = Edge(_outer_faces(mask) @ grid.T)
+    edge = Edge(_outer_faces(mask) @ affine.T)
     sphere = edge.sphere()
-    least_scale = 0.3 * np.linalg.norm(grid, axis=0).mean()
+    min_scale = 0.3 * np.linalg.norm(affine, axis=0).mean()
     for _ in range(12):
         misses = edge.misses(sphere)
-        scale = max(1.5 * np.median(misses), least_scale, 0.01 * sphere.radius)
+        scale = max(1.5 * np.median(misses), min_scale, 0.01 * sphere.radius)
         sphere = edge.sphere(1 / (1 + np.square(misses / (2 * scale)) ** 2))
 
-    fill = pixels * abs(np.linalg.det(grid)) / sphere.volume
+    fill = pixels * abs(np.linalg.det(affine)) / sphere.volume
     if scale > _MAX_ROUGHNESS * sphere.radius or not _FILL_RANGE[0] < fill < _FILL_RANGE[1]:
         raise UnmeasurableError("the femoral head mask is not round, or too little of it shows")
     return sphere
 
 
-def wander(mask: Mask, grid: Floats) -> float:
+def centre_drift(mask: Mask, affine: Floats) -> float:
     """Return how many radii the head's centre moves between the slices that cut it broadly.
 
     Every slice of a sphere has the same centre, however the probe is tilted. If it moves, so did
@@ -115,11 +115,11 @@ def wander(mask: Mask, grid: Floats) -> float:
     for z in np.flatnonzero(areas > _BROAD_SLICE * areas.max()):
         with contextlib.suppress(UnmeasurableError):
             centres.append(
-                sphere_through(_outer_faces(mask[z]) @ grid[:2, :2].T).centre + z * grid[:2, 2]
+                sphere_through(_outer_faces(mask[z]) @ affine[:2, :2].T).centre + z * affine[:2, 2]
             )
     if len(centres) < 4:
         return 0.0
-    radius = math.sqrt(areas.max() * grid[0, 0] * grid[1, 1] / math.pi)
+    radius = math.sqrt(areas.max() * affine[0, 0] * affine[1, 1] / math.pi)
     return float(np.linalg.norm(np.subtract(*np.percentile(centres, [92, 8], axis=0)))) / radius
 
 

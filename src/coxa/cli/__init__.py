@@ -11,19 +11,19 @@ import typer
 
 from coxa.cli import cluster, compare_labels, draft, exam, measure, studies
 from coxa.cli.output import complain
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.guards import ReaderError
 
 _TRAINING_EXTRA = {
     "dvc",
     "kfp",
-    "filelock",
     "lightning",
     "matplotlib",
     "mlflow",
     "monai",
     "optuna",
     "ruamel",
+    "sklearn",
     "timm",
     "torch",
 }
@@ -36,6 +36,7 @@ app = typer.Typer(
 )
 for _command in (
     studies.init,
+    studies.upgrade,
     studies.simulate,
     studies.check,
     measure.measure,

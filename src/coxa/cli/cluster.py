@@ -8,10 +8,10 @@ from urllib.parse import unquote
 import typer
 from typer import Argument, Option
 
-from coxa import layout
 from coxa.cli import options
 from coxa.cli.output import complain, print_json, print_table
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 
 if TYPE_CHECKING:
     from coxa.pipelines.bundle import Pipeline
@@ -109,10 +109,10 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Show what differs between two pipeline runs, and their paired metric differences."""
-    from coxa.mlflow_client import asking_mlflow
-    from coxa.review.runs import compare_runs, latest_runs
+    from coxa.io.mlflow_store import asking_mlflow
     from coxa.settings.files import read_settings
     from coxa.settings.workflow import Tracking
+    from coxa.tracking.comparison import compare_runs, latest_runs
 
     if runs and len(runs) != 2:
         raise InputError("compare takes two run ids, or none for the last two runs.")

@@ -8,7 +8,7 @@ from typer import Option
 
 from coxa.cli import options
 from coxa.cli.output import Refusals, complain, print_json, print_table
-from coxa.errors import InputError, UnmeasurableError
+from coxa.core.errors import InputError, UnmeasurableError
 
 _SHOWN = ("dice", "hausdorff_mm", "hd95_mm", "assd_mm", "cai", "cdi")
 
@@ -23,9 +23,9 @@ def score(
     """Compare two label files, or two folders of them with matching names."""
     import numpy as np
 
+    from coxa.core.progress import track
     from coxa.io.pairs import read_pair
     from coxa.metrics import segmentation
-    from coxa.progress import track
 
     names, spacing_mm = options.label_map_of(label_map), options.spacing_of(spacing)
     refusals, lines = Refusals(), []

@@ -7,7 +7,7 @@ from typer import Option
 
 from coxa.cli import options
 from coxa.cli.output import Refusals
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import printable
 
 
@@ -23,12 +23,13 @@ def draft(
     axes: options.Axes = "xyz",
 ) -> None:
     """Draft labels to correct in 3D Slicer, by running a 2D U-Net slice by slice."""
+    from coxa import hip
     from coxa.core.axes import Axes
+    from coxa.core.progress import track
     from coxa.inference.network import Network
     from coxa.io.formats import stem_of
     from coxa.io.nrrd import write_segmentation
     from coxa.io.scans import read_scan
-    from coxa.progress import track
 
     refusals, segmenter, turn = Refusals(), Network(network), Axes(axes)
     if segmenter.card.task != "segment" or len(segmenter.card.size) != 2:
@@ -42,7 +43,7 @@ def draft(
                 )
             stored = read_scan(path, options.spacing_of(spacing))
             scan = stored.permuted(turn)
-            masks = segmenter.segment(scan.array, scan.grid).masks
+            masks = hip.segment(segmenter, scan.array, scan.probe_affine).masks
             write_segmentation(
                 target, {name: turn.to_stored(mask) for name, mask in masks.items()}, stored
             )

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.cli import options
 from coxa.cli.output import Refusals
-from coxa.errors import InputError
+from coxa.core.errors import InputError
+from coxa.subject.age import MATURE_DAYS, Age
 
 Sides = Annotated[list[Path] | None, Option(metavar="SCAN", help="A scan of that hip; repeatable.")]
 
@@ -30,12 +30,12 @@ def exam(
     mature_days: options.MatureDays = MATURE_DAYS,
 ) -> None:
     """Write a page that shows both hips of an exam, with their values and their verdicts."""
-    from coxa.cli.job import load_measurer
+    from coxa.clinic.exam import ExamReader
+    from coxa.clinic.exam_page import check_is_html, page_name, write_exam
     from coxa.core.axes import Axes
+    from coxa.core.progress import track
     from coxa.io.exams import Exam, ExamScan, read_exams
-    from coxa.measurement.exam import ExamReader
-    from coxa.progress import track
-    from coxa.report.exam_page import check_is_html, page_name, write_exam
+    from coxa.measurement.job import load_measurer
 
     sides = {"right": right or [], "left": left or []}
     given = [ExamScan(side, path) for side, paths in sides.items() for path in paths]

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from coxa.anatomy.graf import MATURE_DAYS, Age
 from coxa.cli import options
 from coxa.cli.output import Refusals, print_json, print_table
-from coxa.errors import InputError
+from coxa.core.errors import InputError
+from coxa.subject.age import MATURE_DAYS, Age
 
 if TYPE_CHECKING:
-    from coxa.cli.job import Job
+    from coxa.measurement.job import Job
 
 Out = Annotated[
     Path | None,
@@ -55,7 +55,7 @@ def measure(
     as_json: options.Json = False,
 ) -> None:
     """Measure hips: alpha, beta, coverage and the rim's radius, from models or from labels."""
-    from coxa.cli.job import Job
+    from coxa.measurement.job import Job
 
     if labels is None and geometry != "robust":
         raise InputError("--geometry thesis needs --labels: it is too fragile for predictions.")
@@ -75,7 +75,7 @@ def legs(
     as_json: options.Json = False,
 ) -> None:
     """Measure the alignment of legs in long radiographs, from models or from labels."""
-    from coxa.cli.job import Job
+    from coxa.measurement.job import Job
 
     job = Job("legs", models, labels, options.label_map_of(label_map), options.spacing_of(spacing))
     headings = ["scan", "measure", "right", "left", "normal"]
@@ -85,8 +85,8 @@ def legs(
 def _run(
     job: Job, scans: list[str], out: Path | None, table: tuple[list[str], Rows] | None
 ) -> None:
+    from coxa.core.progress import track
     from coxa.measurement.batch import ResultsFolder
-    from coxa.progress import track
 
     refusals = Refusals()
     paths = options.expand(scans, refusals)
@@ -118,8 +118,8 @@ def _hip_rows(line: dict[str, Any]) -> Iterator[list[Any]]:
 
 
 def _leg_rows(line: dict[str, Any]) -> Iterator[list[Any]]:
-    from coxa.anatomy.alignment import MEASURES
     from coxa.core.structures import SIDES
+    from coxa.legs.result import MEASURES
 
     found = {leg["side"]: leg for leg in line["results"]}
     sides = [found.get(side, {"status": "not in the picture"}) for side in SIDES]

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from coxa.cli.output import Refusals
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 Scans = Annotated[list[str], Argument(metavar="SCAN...", help="Files or folders.")]
 Models = Annotated[str, Option(metavar="DIR", help="The trained models.")]

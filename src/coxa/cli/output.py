@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import printable, to_json
 from coxa.io.guards import ReaderError
 

@@ -29,10 +29,20 @@ def init(
     ] = False,
 ) -> None:
     """Make a workspace in which `dvc repro` trains, scores and reports."""
-    from coxa.workspace import create_workspace
+    from coxa.workspace.create import create_workspace
+    from coxa.workspace.placeholders import add_placeholders
 
     create_workspace(folder, profile, study, with_simulated)
+    add_placeholders(folder)
     print(f"Made {folder} with the {profile} profile. Run `dvc repro` there.")
+
+
+def upgrade(folder: Annotated[Path, Argument(metavar="DIR")] = Path()) -> None:
+    """Bring a workspace of an earlier release up to date, keeping all that it holds."""
+    from coxa.workspace.upgrade import upgrade_workspace
+
+    backup = upgrade_workspace(folder)
+    print(f"{folder} is up to date." + f" Its earlier files are in {backup}." * bool(backup))
 
 
 def simulate(
@@ -55,7 +65,7 @@ def simulate(
     as_json: options.Json = False,
 ) -> None:
     """Write simulated scans, their labels, and a study table that holds the truth."""
-    from coxa.progress import console
+    from coxa.core.progress import console
     from coxa.settings.cohort import Cohort
     from coxa.simulate.cohort import write_cohort
 

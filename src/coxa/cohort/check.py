@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from coxa.cohort.case import Case
 from coxa.cohort.sources import Sources
 from coxa.cohort.split import assign_folds, folds_in
+from coxa.core.errors import InputError
+from coxa.core.progress import track
 from coxa.core.scan import Kind
-from coxa.core.structures import SIDES
-from coxa.errors import InputError
-from coxa.inference.card import Subject
+from coxa.core.structures import SUBJECTS, SubjectName
 from coxa.io.study import FILE_COLUMNS, Problem, Row, parse_study, rows_of
-from coxa.progress import track
 from coxa.settings.workflow import Split, Study
+from coxa.subject.case import Case
+from coxa.subject.protocol import subject_named
 
 
 def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, list[Problem]]:
@@ -88,23 +88,23 @@ def check_study(settings: Study, split: Split | None) -> tuple[pd.DataFrame, lis
     return study, problems
 
 
-def subject_of(settings: Study) -> Subject:
+def subject_of(settings: Study) -> SubjectName:
     """Return what a study's first labels that can be read are of."""
     for row in rows_of(parse_study(Path(settings.table))[0]).values():
         with contextlib.suppress(InputError):
             if {"scan", "labels"} <= set(row):
-                return _subject(Sources(settings).cases(row)[0][1]) or "hip"
-    return "hip"
+                return _subject(Sources(settings).cases(row)[0][1]) or SUBJECTS[0]
+    return SUBJECTS[0]
 
 
 def _patient(row: Row) -> str | None:
     return row.get("patient_id")
 
 
-def _subject(case: Case) -> Subject | None:
-    if any(name.startswith(SIDES) for name in case.masks):
-        return "legs"
-    return "hip" if case.masks else None
+def _subject(case: Case) -> SubjectName | None:
+    """Return what a case's labels are of. The default goes last: its values are anyone's."""
+    names = reversed(SUBJECTS)
+    return next((own for own in names if case.masks.keys() & subject_named(own).STRUCTURES), None)
 
 
 def _exists(path: Path) -> bool:

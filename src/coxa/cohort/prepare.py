@@ -9,11 +9,11 @@ from coxa.cohort.prepared import INDEX
 from coxa.cohort.samples import EXTRA_FOLD
 from coxa.cohort.sources import Sources
 from coxa.cohort.split import Part, assign_folds, role_of
-from coxa.errors import InputError
+from coxa.core.errors import InputError
+from coxa.core.progress import track
 from coxa.io.files import digest
 from coxa.io.records import write_records
 from coxa.io.study import read_study, rows_of
-from coxa.progress import track
 from coxa.settings.workflow import Settings, Split, Study
 
 _KEPT_COLUMNS = ("patient_id", "side", "exam", "sweep", "adequacy", "age_days", "fault")

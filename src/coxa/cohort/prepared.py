@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coxa.cohort.case import Case, pack_masks, unpack_masks
 from coxa.core.arrays import Mask
+from coxa.core.parallel import in_threads
+from coxa.core.progress import track
 from coxa.io.records import read_records
-from coxa.parallel import in_threads
-from coxa.progress import track
+from coxa.subject.case import Case, pack_masks, unpack_masks
 
 INDEX = "cases.json"
 

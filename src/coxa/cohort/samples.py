@@ -1,4 +1,4 @@
-"""A method's training samples: inputs and targets on its canvas, ready to be held on a device."""
+"""A method's training samples: resampled inputs and targets, ready to be held on a device."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coxa.cohort.case import Case
 from coxa.cohort.prepared import Prepared
 from coxa.cohort.samples import Samples
-from coxa.cohort.targets import training_sights
 from coxa.core.arrays import Array, Floats, Mask
-from coxa.core.structures import FEMORAL_HEAD, PELVIS
-from coxa.errors import InputError
-from coxa.inference.canvas import Canvas
+from coxa.core.errors import InputError
 from coxa.inference.inputs import network_input
+from coxa.inference.resampler import Resampler
 from coxa.settings.method import Method
+from coxa.subject.case import Case
+from coxa.subject.protocol import Subject
 
 PredictedMasks = Callable[[str, Case], dict[str, Mask]]
 
@@ -29,6 +28,7 @@ _SHOWN_SHARE = 0.5  # of a structure's usual area in a slice
 def write_samples(
     folder: Path,
     prepared: Prepared,
+    subject: Subject,
     method: Method,
     seed: int,
     predicted: PredictedMasks = lambda name, case: {},
@@ -43,7 +43,7 @@ def write_samples(
         InputError: Some fold has no labels of the kind that the method learns.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    rows, work = [], partial(_samples, method, predicted, seed)
+    rows, work = [], partial(_samples, subject, method, predicted, seed)
     with tempfile.TemporaryFile(dir=folder) as spool:
         for own in prepared.map(work, _usable(prepared.index, method, seed), "Sampling"):
             for pictures, *rest in own:
@@ -78,14 +78,20 @@ def _usable(index: pd.DataFrame, method: Method, seed: int) -> pd.Series[bool]:
 
 
 def _samples(
-    method: Method, predicted: PredictedMasks, seed: int, name: str, row: Any, whole: Case
+    subject: Subject,
+    method: Method,
+    predicted: PredictedMasks,
+    seed: int,
+    name: str,
+    row: Any,
+    whole: Case,
 ) -> list[tuple[Array, Floats, Mask, int]]:
     rng, is_dense = np.random.default_rng([seed, *name.encode()]), method.task == "segment"
     samples = []
-    for case in training_sights(whole, method.sees, method.structures):
-        canvas = Canvas(case.image.shape, case.grid, method.size)
-        inputs = network_input(canvas, method.channels, case.image, predicted(name, case))
-        for sample, target, known in _targets(method, canvas, case, row, rng):
+    for _, case in subject.crops(whole, method.sees, method.structures, is_training=True):
+        resampler = Resampler(case.image.shape, case.affine, method.size)
+        inputs = network_input(resampler, method.channels, case.image, predicted(name, case))
+        for sample, target, known in _targets(subject, method, resampler, case, row, rng):
             pictures = np.concatenate([inputs[sample], target]) if is_dense else inputs[sample]
             values = np.zeros(len(known), np.float32) if is_dense else target.astype(np.float32)
             as_bytes = (pictures.clip(0, 1) * 255 + 0.5).astype(np.uint8)
@@ -93,17 +99,22 @@ def _samples(
     return samples
 
 
-def adequate_slices(case: Case) -> Mask:
-    """Return which slices show both the bone and the head well: the three-slice network's truth."""
+def adequate_slices(case: Case, structures: Collection[str]) -> Mask:
+    """Return which slices show all these structures well: the three-slice network's truth."""
     shown = np.ones(len(case.image), bool)
-    for name in (PELVIS, FEMORAL_HEAD):
+    for name in structures:
         areas = np.count_nonzero(case.masks[name], axis=(1, 2))
         shown &= areas > _SHOWN_SHARE * areas.max()
     return shown
 
 
 def _targets(
-    method: Method, canvas: Canvas, case: Case, row: Any, rng: np.random.Generator
+    subject: Subject,
+    method: Method,
+    resampler: Resampler,
+    case: Case,
+    row: Any,
+    rng: np.random.Generator,
 ) -> Iterator[tuple[int, Floats, Mask]]:
     """Yield the chosen samples of one case, each with its target and which outputs are known."""
     all_known = np.ones(method.outputs, bool)
@@ -112,18 +123,18 @@ def _targets(
             known = np.array([name in case.masks for name in method.structures])
             blank = np.zeros(case.image.shape, bool)
             masks = np.stack([case.masks.get(name, blank) for name in method.structures])
-            targets = canvas.shrink(masks).reshape(len(masks), -1, *canvas.size)
+            targets = resampler.to_network(masks).reshape(len(masks), -1, *resampler.size)
             shows = targets.reshape(*targets.shape[:2], -1).max(axis=(0, 2)) > 0
             for sample in _choose(rng, shows, method.slices, 0.8) if known.any() else ():
                 yield sample, targets[:, sample], known
         case "pretrain":
             yield 0, np.zeros(1), all_known
         case "sphere" if case.sphere is not None:
-            yield 0, canvas.encode(case.sphere), all_known
+            yield 0, resampler.encode(case.sphere), all_known
         case "adequacy" if not (row["adequacy"] == "maybe" and method.maybe == "ignore"):
             yield 0, np.array([row["adequacy"] == "yes"]), all_known
-        case "slices" if {PELVIS, FEMORAL_HEAD} <= set(case.masks):
-            is_adequate = adequate_slices(case)
+        case "slices" if set(subject.PARTS) <= set(case.masks):
+            is_adequate = adequate_slices(case, subject.PARTS)
             for sample in _choose(rng, is_adequate, method.slices, 0.5):
                 yield sample, is_adequate[sample, None].astype(float), all_known
 

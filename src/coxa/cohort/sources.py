@@ -1,23 +1,22 @@
 """Reading what a row of the study table points to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from coxa.anatomy.head import Sphere, fit_head
-from coxa.anatomy.references import head_from_points, ribbon
-from coxa.cohort.case import Case
 from coxa.core.arrays import Floats, Mask
-from coxa.core.axes import Axes
+from coxa.core.errors import InputError, UnmeasurableError
 from coxa.core.scan import Scan
-from coxa.core.structures import FEMORAL_HEAD, MASK_VALUES, PELVIS, SIDES, canonical_name
-from coxa.errors import InputError, UnmeasurableError
+from coxa.core.structures import FEMORAL_HEAD
 from coxa.io.labels import read_labels
 from coxa.io.points import holds_points, is_markups, read_points
 from coxa.io.scans import read_scan
 from coxa.io.study import Row
+from coxa.io.vocabulary import MASK_VALUES, canonical_name
 from coxa.settings.workflow import Study
+from coxa.subject.case import Case
+from coxa.subject.protocol import subject_named
 
 
 @dataclass
@@ -33,13 +32,10 @@ class Sources:
         return Path(self.study.table).parent
 
     def cases(self, row: Row) -> list[tuple[int | None, Case]]:
-        """Return a row's volume, its frame, or every frame if it names none, with their numbers.
-
-        A radiograph is a case for the row's leg, or one for each leg if it names no side.
-        """
+        """Return the cases of a row's volume, its frame, or every frame, with their numbers."""
         stored = self._read_scan(row)
-        is_legs = self.study.subject == "legs"
-        axes = stored.upright_axes() if is_legs else Axes(self.study.axes)
+        subject = subject_named(self.study.subject)
+        axes = subject.probe_axes(stored, self.study.axes)
         scan = stored.permuted(axes)
         masks = self._read_masks(row, stored)
         points = self._read_head_points(row, stored, scan)
@@ -53,31 +49,15 @@ class Sources:
             image = scan.array[index]
             if number is not None:
                 image, shown = image[0], {name: mask[0] for name, mask in shown.items()}
-            case = Case(image, scan.grid, scan.affine is not None, shown)
-            if is_legs:
-                sides = [row["side"]] if "side" in row else SIDES
-                return [(number, replace(case, side=side)) for side in sides]
+            case = Case(image, scan.probe_affine, scan.affine is not None, shown)
             on_head = np.array([at for where, at in points if where == number])
-            cases.append((number, self._with_references(case, on_head, row)))
-        return cases
-
-    def _with_references(self, case: Case, head_points: Floats, row: Row) -> Case:
-        masks, sphere = dict(case.masks), None
-        if PELVIS in masks:
-            masks[PELVIS] = ribbon(
-                masks[PELVIS], case.grid, case.in_grid_units(self.study.ribbon_mm)
-            )
-        if len(head_points):
             try:
-                sphere, cut = head_from_points(head_points, case.image.shape, case.grid)
+                own = subject.labelled_cases(case, row.get("side"), on_head, self.study.ribbon_mm)
             except UnmeasurableError as error:
-                raise InputError(
-                    f"{self.folder / self._points_file(row)}: {error}. Add some."
-                ) from None
-            masks.setdefault(FEMORAL_HEAD, cut)
-        elif FEMORAL_HEAD in masks:
-            sphere = _sphere_of(masks[FEMORAL_HEAD], case.grid)
-        return Case(case.image, case.grid, case.is_calibrated, masks, sphere)
+                path = self.folder / self._points_file(row)
+                raise InputError(f"{path}: {error}. Add some.") from None
+            cases += [(number, each) for each in own]
+        return cases
 
     def _read_scan(self, row: Row) -> Scan:
         key = (row["scan"], row.get("spacing_mm"))
@@ -113,10 +93,3 @@ class Sources:
             for name, point in read_points(path, stored).items()
             if canonical_name(name.rstrip("0123456789-_ ")) == FEMORAL_HEAD
         ]
-
-
-def _sphere_of(mask: Mask, grid: Floats) -> Sphere | None:
-    try:
-        return fit_head(mask, grid)
-    except UnmeasurableError:
-        return None

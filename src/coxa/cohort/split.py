@@ -6,24 +6,25 @@ from typing import Final, Literal
 
 import pandas as pd
 
-from coxa.errors import InputError
-from coxa.inference.card import Subject
+from coxa.core.errors import InputError
+from coxa.core.structures import SUBJECTS, SubjectName
 from coxa.settings.workflow import Split
+from coxa.subject.card import MIN_CALIBRATION_PATIENTS
+from coxa.subject.protocol import subject_named
 
 CALIBRATION: Final = "calibration"
-LEAST_PATIENTS = 19  # with fewer, no conformal interval of 95% is finite
 Part = int | Literal["calibration"] | None  # a fold, counted from 0; None is the test split
 
 
 def assign_folds(
-    study: pd.DataFrame, split: Split, seed: int, subject: Subject = "hip"
+    study: pd.DataFrame, split: Split, seed: int, subject: SubjectName = SUBJECTS[0]
 ) -> dict[str, Part]:
     """Return each patient's part of the study.
 
     What the table's `split` and `fold` columns say is kept, and the parts that it does not name
     are drawn. The draw goes by a hash of each identifier, so the order of the rows does not
     matter, and adding patients moves few of the others. Nobody is drawn for calibration if they
-    would be too few for a 95% interval, or for legs, which have no intervals.
+    would be too few for a 95% interval, or if no measure has one.
 
     Raises:
         InputError: There are too few labelled patients, or the table's folds do not suit.
@@ -54,12 +55,12 @@ def assign_folds(
         counts[0] = min(max(counts[0], 1), len(labelled) - split.folds)
         for group, count in zip(groups, counts, strict=True):
             test |= _draw([name for name in group if name not in decided], folds, count)
-    if not calibration and subject == "hip":
+    if not calibration and any(own.interval for own in subject_named(subject).MEASURES.values()):
         referenced, taken = labelled | having(*truths), test | validation
         for group in ([name for name in own if name in referenced] for own in groups):
             candidates = [name for name in group if name not in taken]
             calibration |= _draw(candidates, folds, round(split.calibration_share * len(group)))
-        if len(calibration) < LEAST_PATIENTS:
+        if len(calibration) < MIN_CALIBRATION_PATIENTS:
             calibration = set()
 
     held_out: dict[str, Part] = {**dict.fromkeys(test), **dict.fromkeys(calibration, CALIBRATION)}

@@ -1,1 +1,1 @@
-"""What every layer shares: arrays, the scan, its axes, and the names of structures."""
+"""What every layer shares: arrays, the scan and its axes, errors and threads."""

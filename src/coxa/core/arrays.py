@@ -25,9 +25,9 @@ def bounding_box(mask: Mask, margin: int = 0) -> Box | None:
     return tuple(box)
 
 
-def window_of(corners: Floats, shape: tuple[int, ...], grid: Floats) -> Box:
+def window_of(corners: Floats, shape: tuple[int, ...], affine: Floats) -> Box:
     """Return the rows and columns between two corners, as far as the picture has them."""
-    edges = (np.linalg.solve(grid, corners.T)[::-1] + 0.5).round().astype(int)
+    edges = (np.linalg.solve(affine, corners.T)[::-1] + 0.5).round().astype(int)
     return tuple(slice(*edge) for edge in edges.clip(0, np.array(shape)[:, None]).tolist())
 
 

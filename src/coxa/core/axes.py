@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from coxa.core.arrays import Array, Floats
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 
 class Axes:

@@ -8,7 +8,7 @@ import numpy as np
 
 from coxa.core.arrays import Array, Floats, transform
 from coxa.core.axes import Axes
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 Kind = Literal["volume", "frames"]
 
@@ -84,7 +84,7 @@ class Scan:
         return self.placement, *self.other_affines
 
     @property
-    def grid(self) -> Floats:
+    def probe_affine(self) -> Floats:
         """The matrix from indices to upright probe coordinates: (3, 3), or (2, 2) for frames.
 
         It keeps the spacing and any shear, and drops the pose in the patient. The unit is the
@@ -103,11 +103,11 @@ class Scan:
         return [(frame, frame) for frame in range(len(self.array))]
 
     def locate(self, point_mm: Floats) -> tuple[int | None, Floats]:
-        """Return the frame of an LPS point (None in a volume), and its place on `grid`."""
+        """Return the frame of an LPS point (None in a volume), and its probe coordinates."""
         index = point_mm if self.affine is None else transform(np.linalg.inv(self.affine), point_mm)
         if self.kind == "volume":
-            return None, self.grid @ index
-        return round(index[2]) if len(self.array) > 1 else 0, self.grid @ index[:2]
+            return None, self.probe_affine @ index
+        return round(index[2]) if len(self.array) > 1 else 0, self.probe_affine @ index[:2]
 
     def only(self, frame: int | None) -> "Scan":
         """Return one frame as a still; with None, the whole scan."""

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from coxa import layout
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 from coxa.io.records import read_rows
 from coxa.settings.method import Method
 from coxa.settings.workflow import Settings

@@ -1,1 +1,1 @@
-"""Running exported networks and hand-crafted filters. Nothing here imports PyTorch."""
+"""Running exported networks. Nothing here imports PyTorch."""

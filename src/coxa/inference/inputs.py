@@ -5,31 +5,31 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from coxa.core.arrays import Array, Floats, Mask
-from coxa.inference.canvas import Canvas
+from coxa.inference.resampler import Resampler
 
 _WHITE_PERCENTILE = 99.5
 _NEIGHBOURS = {"echo_before": -1, "echo_after": 1}
 
 
-def echo_on(canvas: Canvas, image: Array) -> Floats:
-    """Return an image on the canvas in [0, 1], as (samples, *size), whatever its own scale."""
+def resampled_echo(resampler: Resampler, image: Array) -> Floats:
+    """Return an image as (samples, *the network's size), in [0, 1] whatever its own scale."""
     darkest = image.min()
-    echo = canvas.shrink(np.subtract(image, darkest, dtype=np.float32))
-    echo = echo.reshape(-1, *canvas.size)
+    echo = resampler.to_network(np.subtract(image, darkest, dtype=np.float32))
+    echo = echo.reshape(-1, *resampler.size)
     white = np.percentile(echo.reshape(len(echo), -1)[:, ::3], _WHITE_PERCENTILE, axis=1)
-    white = np.maximum(white, 1e-20).astype(np.float32).reshape(-1, *[1] * len(canvas.size))
+    white = np.maximum(white, 1e-20).astype(np.float32).reshape(-1, *[1] * len(resampler.size))
     return np.minimum(echo, white) / white
 
 
 def network_input(
-    canvas: Canvas, channels: Sequence[str], image: Array, masks: Mapping[str, Mask]
+    resampler: Resampler, channels: Sequence[str], image: Array, masks: Mapping[str, Mask]
 ) -> Floats:
     """Return (samples, channels, *size): a volume is one sample in 3D, and its slices in 2D.
 
     Args:
         masks: Predicted masks, for the channels that are named after a structure.
     """
-    echo = echo_on(canvas, image)
+    echo = resampled_echo(resampler, image)
 
     def channel(name: str) -> Floats:
         if name == "echo":
@@ -42,7 +42,7 @@ def network_input(
             from coxa.inference import bone_filters  # loads SciPy's FFT, which few models need
 
             return getattr(bone_filters, name)(echo)
-        return canvas.shrink(masks[name]).reshape(echo.shape)
+        return resampler.to_network(masks[name]).reshape(echo.shape)
 
     return np.stack([channel(name) for name in channels], axis=1)
 

@@ -8,14 +8,13 @@ import numpy as np
 
 from coxa.anatomy.head import Sphere
 from coxa.core.arrays import Array, Box, Floats, Mask
-from coxa.core.structures import FEMORAL_HEAD
-from coxa.inference.canvas import Canvas
+from coxa.core.parallel import CORES
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard, verify_network
 from coxa.inference.inputs import network_input
+from coxa.inference.resampler import Resampler
 from coxa.inference.segmentation import Segmentation
 from coxa.inference.slice_rule import slice_rule_score
 from coxa.io.guards import reading
-from coxa.parallel import CORES
 
 _BATCH = 8
 
@@ -27,7 +26,7 @@ onnxruntime.disable_telemetry_events()
 
 
 class Network:
-    """Each method takes a volume (z, y, x) or a frame (y, x) in the probe's axes, and its grid."""
+    """Runs a network on a volume (z, y, x) or a frame (y, x) in the probe's axes."""
 
     def __init__(self, folder: Path) -> None:
         self.card = NetworkCard.read(folder / NETWORK_CARD)
@@ -42,47 +41,45 @@ class Network:
                 (folder / NETWORK_FILE).read_bytes(), options, providers=["CPUExecutionProvider"]
             )
 
-    def segment(self, image: Array, grid: Floats) -> Segmentation:
-        """A 2D network goes through a volume slice by slice."""
-        found = self.segment_part(image, grid, None)
-        can_look = self.card.looks_closer and image.ndim == 2 and FEMORAL_HEAD in self.card.learnt
-        if can_look and (window := found.around_hip()):
-            return self.segment_part(image, grid, window)
-        return found
-
-    def segment_part(
-        self, image: Array, grid: Floats, window: Box | None, is_mirrored: bool = False
+    def segment(
+        self, image: Array, affine: Floats, window: Box | None = None, is_mirrored: bool = False
     ) -> Segmentation:
-        """Segment a part of an image. If the network sees it mirrored, that is undone after."""
+        """Segment an image or a window of it. A 2D network takes a volume slice by slice.
+
+        Args:
+            is_mirrored: Whether the network sees it mirrored, which is undone afterwards.
+        """
         columns = slice(None, None, -1 if is_mirrored else 1)
-        canvas, outputs = self._run(image[window or ...][..., columns], grid, {})
+        resampler, outputs = self._run(image[window or ...][..., columns], affine, {})
         probabilities = {
             name: outputs[:, index, ..., columns]
             for index, name in enumerate(self.card.structures)
             if name in self.card.learnt
         }
-        return Segmentation(canvas, probabilities, self.card.cutoffs, image.shape, window)
+        return Segmentation(resampler, probabilities, self.card.cutoffs, image.shape, window)
 
-    def sphere(self, image: Array, grid: Floats) -> Sphere:
-        canvas, values = self._run(image, grid, {})
-        return canvas.decode(values[0])
+    def sphere(self, image: Array, affine: Floats) -> Sphere:
+        resampler, values = self._run(image, affine, {})
+        return resampler.decode(values[0])
 
-    def scores(self, image: Array, grid: Floats, masks: Mapping[str, Mask]) -> Floats:
+    def scores(self, image: Array, affine: Floats, masks: Mapping[str, Mask]) -> Floats:
         """Return a classifier's probability for the volume, or for each slice."""
-        return self._run(image, grid, masks)[1][:, 0]
+        return self._run(image, affine, masks)[1][:, 0]
 
-    def adequacy(self, image: Array, grid: Floats, masks: Mapping[str, Mask]) -> float:
+    def adequacy(self, image: Array, affine: Floats, masks: Mapping[str, Mask]) -> float:
         """Return the whole image's adequacy, from 0 to 1."""
-        scores = self.scores(image, grid, masks)
+        scores = self.scores(image, affine, masks)
         if self.card.task == "slices":
-            return slice_rule_score(scores, float(np.linalg.norm(grid[:, 2])))
+            return slice_rule_score(scores, float(np.linalg.norm(affine[:, 2])))
         return float(scores[0])
 
-    def _run(self, image: Array, grid: Floats, masks: Mapping[str, Mask]) -> tuple[Canvas, Floats]:
-        canvas = Canvas(image.shape, grid, self.card.size)
-        inputs = network_input(canvas, self.card.channels, image, masks)
+    def _run(
+        self, image: Array, affine: Floats, masks: Mapping[str, Mask]
+    ) -> tuple[Resampler, Floats]:
+        resampler = Resampler(image.shape, affine, self.card.size)
+        inputs = network_input(resampler, self.card.channels, image, masks)
         outputs = [
             self._session.run(None, {"input": inputs[start : start + _BATCH]})[0]
             for start in range(0, len(inputs), _BATCH)
         ]
-        return canvas, np.concatenate(outputs)
+        return resampler, np.concatenate(outputs)

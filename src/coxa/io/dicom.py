@@ -8,7 +8,7 @@ from pydicom.dataset import Dataset
 
 from coxa.core.arrays import Floats
 from coxa.core.axes import Axes
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.dicom_files import is_segmentation, is_slice_folder, read_dataset, scan_files
 from coxa.io.dicom_geometry import Layout, frame_count, frame_time_ms, has_uneven_times, locate
 from coxa.io.dicom_pixels import grey_frames

@@ -6,7 +6,7 @@ import pydicom
 from pydicom import uid
 from pydicom.dataset import Dataset
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.guards import reading
 
 _FIRST_GROUPS = (b"\x02\x00", b"\x08\x00", b"\x00\x08")  # file meta, or identity in either order

@@ -9,7 +9,7 @@ import numpy as np
 from pydicom.dataset import Dataset
 
 from coxa.core.arrays import Floats
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.radiographs import detector_spacing_mm
 from coxa.io.raster import affine_from, is_uneven
 from coxa.io.ultrasound_regions import Calibration, region_calibration

@@ -19,7 +19,7 @@ from pydicom.pixels import (
 from pydicom.pixels.utils import get_expected_length
 
 from coxa.core.arrays import Array
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.dicom_files import read_dataset
 from coxa.io.dicom_geometry import frame_count
 from coxa.io.guards import reading

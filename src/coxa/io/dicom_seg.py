@@ -6,12 +6,12 @@ import numpy as np
 from pydicom.dataset import Dataset
 
 from coxa.core.arrays import Array, Floats
-from coxa.core.structures import MASK_VALUES, canonical_name
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.dicom_geometry import find_attribute, frame_count
 from coxa.io.dicom_pixels import stored_frames
 from coxa.io.guards import check_size
 from coxa.io.raster import Raster, affine_from
+from coxa.io.vocabulary import MASK_VALUES, canonical_name
 
 _SLICE_TOLERANCE = 0.1  # of a slice step; headers round their positions
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.scans import Spacing
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 
 @contextmanager

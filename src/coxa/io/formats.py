@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.guards import reading
 from coxa.io.raster import Raster, affine_from, spacing_of
 

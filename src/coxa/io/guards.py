@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 MAX_VOXELS = 1_000_000_000
 MAX_BYTES = 4_000_000_000

@@ -45,7 +45,7 @@ def itk_affine(header: Dataset) -> Floats | None:
     try:
         with _reader(copy) as reader:
             reader.ReadImageInformation()
-    except (RuntimeError, ValueError):
+    except RuntimeError, ValueError:
         return None
     axes = np.reshape(reader.GetDirection(), (3, 3)) * reader.GetSpacing()
     affine = affine_from(axes, np.array(reader.GetOrigin()))

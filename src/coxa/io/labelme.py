@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from coxa.core.arrays import Floats, Mask
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.core.structures import canonical_name
-from coxa.errors import InputError
 from coxa.io.guards import read_text, reading
+from coxa.io.vocabulary import canonical_name
 
 _POINT_KINDS = ("point", "points")
 _LINE_WIDTH_PX = 3

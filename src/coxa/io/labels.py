@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from coxa.core.arrays import Array, Mask
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.core.structures import MASK_VALUES, canonical_name
-from coxa.errors import InputError
 from coxa.io.formats import read_raster
 from coxa.io.labelme import read_labelme_masks
 from coxa.io.placement import place_mask
 from coxa.io.raster import Raster
+from coxa.io.vocabulary import MASK_VALUES, canonical_name
 
 LabelMap = Mapping[int, str]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import printable
 from coxa.io.guards import check_size
 from coxa.io.raster import Raster, affine_from

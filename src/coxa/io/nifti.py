@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from coxa.core.arrays import Floats
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.guards import check_size
 from coxa.io.raster import RAS_TO_LPS, Raster, spacing_of
 

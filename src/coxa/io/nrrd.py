@@ -12,12 +12,12 @@ import numpy as np
 
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.axes import Axes
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.core.structures import COLOURS, MASK_VALUES
-from coxa.errors import InputError
 from coxa.io.files import whole_file
 from coxa.io.guards import check_size, reading
 from coxa.io.raster import RAS_TO_LPS, Raster, affine_from, is_placeholder, spacing_of
+from coxa.io.vocabulary import COLOURS, MASK_VALUES
 
 _SPATIAL_KINDS = {"domain", "space", "???", "none"}
 _MM_PER_UNIT = {"mm": 1.0, "": 1.0, "cm": 10.0, "m": 1000.0, "um": 1e-3, "microns": 1e-3}

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from coxa.core.arrays import Mask, transform
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster, stem_of
 from coxa.io.guards import check_size
 from coxa.io.labels import LabelMap, masks_on

@@ -6,7 +6,7 @@ import numpy as np
 from pydicom.dataset import Dataset
 from pydicom.pixels import pixel_array
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.dicom_files import read_dataset
 from coxa.io.dicom_geometry import frame_count
 from coxa.io.guards import check_size

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, ImageSequence
 from PIL.ExifTags import Base
 
 from coxa.core.arrays import Array, Floats
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import whole_file
 from coxa.io.guards import check_size
 from coxa.io.raster import Raster

@@ -13,12 +13,12 @@ import numpy as np
 from scipy import ndimage
 
 from coxa.core.arrays import Floats, Mask, bounding_box, transform
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.errors import InputError
 from coxa.io.raster import Raster, is_placeholder, spacing_of
 
 _GRID_TOLERANCE = 0.25  # voxels; headers are rounded, and the nearest neighbour stays the same
-_LEAST_SHARE_INSIDE = 0.5
+_MIN_SHARE_INSIDE = 0.5
 _CORNER_SHARE = 1 / 3  # of a picture's width and height; no hip lies wholly in such a corner
 
 Pair = tuple[Floats, Floats]  # an affine of the labels, and one of the scan
@@ -58,7 +58,7 @@ def place_mask(path: Path, mask: Mask, raster: Raster, scan: Scan) -> Mask:
         placed
         for fit in fits
         if (placed := _resample(mask, fit, shape)).sum() * abs(np.linalg.det(fit))
-        >= _LEAST_SHARE_INSIDE * mask.sum()
+        >= _MIN_SHARE_INSIDE * mask.sum()
     ]
     if not placings:
         raise _misfit(path, raster, scan, "does not fit")
@@ -159,7 +159,7 @@ def _resample(mask: Mask, to_label: Floats, shape: tuple[int, ...]) -> Mask:
     corners = transform(np.linalg.inv(to_label), np.array(list(itertools.product(*edges))))
     start = np.clip(np.floor(corners.min(axis=0)), 0, shape[::-1]).astype(int)
     stop = np.clip(np.ceil(corners.max(axis=0)) + 1, 0, shape[::-1]).astype(int)
-    window = placed[tuple(map(slice, start[::-1], stop[::-1]))]
+    window = placed[tuple(map(slice, start[::-1], stop[::-1], strict=True))]
     if window.size:
         window[...] = ndimage.affine_transform(
             mask.view(np.uint8),

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from coxa.core.arrays import Floats, transform
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.core.structures import LANDMARKS, canonical_name
-from coxa.errors import InputError
 from coxa.io.files import write_json
 from coxa.io.guards import read_text, reading
 from coxa.io.labelme import read_labelme_points
 from coxa.io.placement import placement_of
+from coxa.io.vocabulary import LANDMARKS, canonical_name
 
 _SIGNS = {"LPS": (1, 1, 1), "1": (1, 1, 1), "RAS": (-1, -1, 1), "0": (-1, -1, 1)}
 _FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.tables import column_key, is_blank, parse_number, read_table
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import read_json, to_json, write_text
 
 FORMAT = 1

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from coxa.core.arrays import Floats
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster
 from coxa.io.raster import Raster, spacing_of, to_grey
 from coxa.io.tables import parse_number

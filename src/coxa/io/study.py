@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.formats import with_companions
 from coxa.io.provenance import are_simulated
 from coxa.io.scans import parse_spacing

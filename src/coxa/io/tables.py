@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import printable, whole_file
 from coxa.io.guards import MAX_ROWS, read_text, reading
 

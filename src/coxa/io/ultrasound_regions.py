@@ -8,7 +8,7 @@ import numpy as np
 from pydicom.dataset import Dataset
 
 from coxa.core.arrays import Floats
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 CENTIMETRES = 3
 

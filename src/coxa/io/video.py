@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from coxa.core.arrays import Array
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.guards import check_size
 from coxa.io.raster import Raster, is_uneven
 

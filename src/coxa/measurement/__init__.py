@@ -1,1 +1,1 @@
-"""From masks, landmarks or networks to a verdict on a hip."""
+"""Measuring scans with a model or from labels, and keeping the results."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.files import digest, read_json, write_json
 from coxa.io.formats import stem_of, with_companions
 from coxa.io.guards import reading

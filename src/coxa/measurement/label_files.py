@@ -8,12 +8,12 @@ from pathlib import Path
 
 from coxa.core.arrays import Array
 from coxa.core.axes import Axes
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.core.structures import LANDMARKS
-from coxa.errors import InputError
 from coxa.io.formats import IMAGE_SUFFIXES, stem_of
 from coxa.io.labels import LabelMap, read_labels
 from coxa.io.points import holds_points, is_markups, read_points
+from coxa.io.vocabulary import LANDMARKS
 from coxa.measurement.batch import OVERLAY, SEGMENTATION, ResultsFolder
 
 _SUFFIXES = (*IMAGE_SUFFIXES, ".json", ".fcsv")

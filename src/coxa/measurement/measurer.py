@@ -5,15 +5,15 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from coxa.anatomy.graf import MATURE_DAYS, Age
+from coxa.core.errors import InputError
 from coxa.core.scan import Scan
-from coxa.errors import InputError
-from coxa.inference.card import MEASURER_CARD, MeasurerCard, verify_network
+from coxa.inference.card import verify_network
 from coxa.io.files import digest
-from coxa.measurement.hip_reader import HipReader
-from coxa.measurement.leg_reader import LegReader
-from coxa.measurement.result import Reading
-from coxa.mlflow_client import download_measurer
+from coxa.io.mlflow_store import download_measurer
+from coxa.subject.age import MATURE_DAYS, Age
+from coxa.subject.card import MEASURER_CARD, MeasurerCard
+from coxa.subject.protocol import subject_named
+from coxa.subject.reading import Reading
 
 
 class Measurer:
@@ -36,8 +36,8 @@ class Measurer:
         self.card = MeasurerCard.read(self.folder / MEASURER_CARD)
         for name, checksum in self.card.checksums.items():
             verify_network(self.folder / name, checksum, self.folder / MEASURER_CARD)
-        reader = LegReader if self.card.subject == "legs" else HipReader
-        self._reader: LegReader | HipReader = reader(self.folder, self.card)
+        self.subject = subject_named(self.card.subject)
+        self._reader = self.subject.Reader(self.folder, self.card)
 
     def digest(self) -> str:
         """Return a hash of the cards and the networks in use."""

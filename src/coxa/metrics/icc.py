@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from coxa.core.arrays import Floats
-from coxa.errors import UnmeasurableError
+from coxa.core.errors import UnmeasurableError
 
 # Shrout and Fleiss call these (1,1), (2,1), (3,1), (1,k), (2,k) and (3,k).
 Form = Literal["1", "a1", "c1", "k", "ak", "ck"]

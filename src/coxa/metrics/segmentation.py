@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from coxa.core.arrays import Floats, Mask, bounding_box, dilated, middle_depths
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.metrics.distance import directed_distances
 
 DILATION = 5  # the side of the cube, or in a frame the square

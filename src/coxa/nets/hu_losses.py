@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 _RIDGE = 0.05
-_LEAST_NORM = 0.1  # a level edge has no coefficients, and so no direction to compare
+_MIN_NORM = 0.1  # a level edge has no coefficients, and so no direction to compare
 _END_SHARPNESS = 12.0
 
 
@@ -16,7 +16,7 @@ def shape_similarity(masks: Tensor, true_masks: Tensor) -> Tensor:
     """Return one minus the cosine between the cubics of the found and the true edges."""
     columns = true_masks.amax(dim=1)
     found, true = (_edge_cubics(each, columns)[:, 1:] for each in (masks, true_masks))
-    found, true = (functional.pad(each, (0, 0, 0, 1), value=_LEAST_NORM) for each in (found, true))
+    found, true = (functional.pad(each, (0, 0, 0, 1), value=_MIN_NORM) for each in (found, true))
     return 1 - functional.cosine_similarity(found, true).mean()
 
 

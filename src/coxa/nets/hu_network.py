@@ -14,7 +14,7 @@ from coxa.nets.pyramid import STRIDES, Pyramid
 _SIDE = 28  # of a region's mask
 _MARGIN = 0.015  # of the image's width, around a box, so that its landmark lies inside
 _SPOT = 0.015  # likewise, a drawn landmark's radius
-_LEAST_SCORE = 0.3
+_MIN_SCORE = 0.3
 _ASPECTS = (0.15, 0.5, 1.0, 2.0)  # the ilium is long and flat
 Features = dict[str, Tensor]
 
@@ -150,7 +150,7 @@ class HuNetwork(nn.Module):
         within = (pixels - centres[:, None, None]) / halves[:, None, None]
         masks = maps[each, each][:, None].sigmoid()
         drawn = functional.grid_sample(masks, within, align_corners=False)[:, 0]
-        is_found = (scores > _LEAST_SCORE).float()[:, None, None]
+        is_found = (scores > _MIN_SCORE).float()[:, None, None]
         if not self.spots:
             return drawn * is_found
         own = each[: self.spots]

@@ -9,7 +9,7 @@ from torch import Tensor
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 _SMOOTHING = 10  # voxels: an empty mask can be got right
-_LEAST_LOGIT = -60  # below it, a probability has no logarithm in single precision
+_MIN_LOGIT = -60  # below it, a probability has no logarithm in single precision
 
 
 class _DiceAndEntropy(torch.autograd.Function):
@@ -18,7 +18,7 @@ class _DiceAndEntropy(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, target: Tensor, dice: float, entropy: float) -> Tensor:
         ctx.shape, rows = logits.shape, (*logits.shape[:2], -1)
-        logits, target = logits.reshape(rows).float().clamp(min=_LEAST_LOGIT), target.reshape(rows)
+        logits, target = logits.reshape(rows).float().clamp(min=_MIN_LOGIT), target.reshape(rows)
         found = logits.sigmoid()
         misses = found - target
         size = _squares(found) + _squares(target) + _SMOOTHING

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import NonNegativeFloat, PositiveInt
 
-from coxa.core import structures as names
 from coxa.nets import OnPyramid
 
 if TYPE_CHECKING:
     from torch.nn import Module
 
-# The first three own the landmarks, in the order of `SPOTS`.
-STRUCTURES = (names.FLAT_ILIUM, names.BONY_ROOF, names.LABRUM, names.CHONDRO_OSSEOUS_BORDER)
+# The first three own the landmarks, in the order of `_SPOTS`.
+STRUCTURES = ("flat_ilium", "bony_roof", "labrum", "chondro_osseous_border")
+_SPOTS = ("bony_rim_spot", "lower_limb_spot", "labrum_spot")
 
 
 class Options(OnPyramid):
@@ -34,8 +34,8 @@ class Options(OnPyramid):
 
     def faults(self, dims: int, structures: tuple[str, ...]) -> Iterator[str]:
         yield from super().faults(dims, structures)
-        if structures not in (STRUCTURES, STRUCTURES + names.SPOTS):
-            yield f"mask_rcnn's structures are {STRUCTURES}, and after them {names.SPOTS} or none"
+        if structures not in (STRUCTURES, STRUCTURES + _SPOTS):
+            yield f"mask_rcnn's structures are {STRUCTURES}, and after them {_SPOTS} or none"
 
     def build(self, dims: int, channels: int, outputs: int) -> "Module":
         from coxa.nets.hu_network import HuNetwork

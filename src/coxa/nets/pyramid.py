@@ -6,7 +6,7 @@ from pathlib import Path
 from torch import Tensor, nn
 from torchvision.ops import FeaturePyramidNetwork
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 import timm

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.nets import Architecture
 
 if TYPE_CHECKING:

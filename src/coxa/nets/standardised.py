@@ -5,11 +5,11 @@ from torch import Tensor, nn
 
 from coxa.core.arrays import Floats
 
-_LEAST_SPREAD = 0.02
+_MIN_SPREAD = 0.02
 
 
 class Standardised(nn.Module):
-    """Heads differ by a few hundredths of the canvas: raw outputs would drown that in noise."""
+    """Heads differ by a few hundredths of the field: raw outputs would drown that in noise."""
 
     mean: Tensor
     spread: Tensor
@@ -18,7 +18,7 @@ class Standardised(nn.Module):
         super().__init__()
         self.network = network
         self.register_buffer("mean", torch.tensor(targets.mean(axis=0)))
-        self.register_buffer("spread", torch.tensor(targets.std(axis=0)).clamp(min=_LEAST_SPREAD))
+        self.register_buffer("spread", torch.tensor(targets.std(axis=0)).clamp(min=_MIN_SPREAD))
 
     def forward(self, image: Tensor) -> Tensor:
         return self.network(image).float() * self.spread + self.mean

@@ -1,1 +1,1 @@
-"""Overlays, plots and pages."""
+"""The report of a pipeline run: its chapters, tables and plots."""

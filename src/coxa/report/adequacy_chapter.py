@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from coxa.evaluation.adequacy import SUBSETS
-from coxa.evaluation.clinical import BY_LABELS, NO_FILTER
+from coxa.evaluation.outcome import Outcome
+from coxa.evaluation.reliability import BY_LABELS, NO_FILTER
+from coxa.evaluation.results import AdequacyResults, Auc
 from coxa.report import paper, plots
-from coxa.report.blocks import MEASURE_LABELS, Chapter, Figure, Table, cell, with_interval
-from coxa.report.outcome import Outcome
+from coxa.report.blocks import Chapter, Figure, Table, cell, with_interval
 
 _SUBSET_LABELS = {
     "without_maybe": "Without doubtful scans",
@@ -18,21 +19,21 @@ _SUBSET_LABELS = {
 
 
 def adequacy_chapter(outcome: Outcome) -> Chapter:
-    adequacy, filters = outcome.adequacy, outcome.clinical["filters"]
-    chosen, methods = adequacy["chosen"], adequacy["methods"]
-    counts = ", ".join(f"{count} {label}" for label, count in adequacy["test_labels"].items())
+    adequacy, filters = outcome.adequacy, outcome.reliability.filters
+    chosen, methods = adequacy.chosen, adequacy.methods
+    counts = ", ".join(f"{count} {label}" for label, count in adequacy.test_labels.items())
     text = (
-        f"coxa measure applies {chosen}, with the threshold {methods[chosen]['threshold']:.2f}. "
+        f"coxa measure applies {chosen}, with the threshold {methods[chosen].threshold:.2f}. "
         f"The test scans played no part in either choice. Their labels: {counts or 'none'}."
     )
     chapter = Chapter("Adequacy", text)
-    test = outcome.sweeps[outcome.sweeps["role"] == "test"]
+    test = outcome.scans[outcome.scans["role"] == "test"]
     subsets = {}
     for name, bad in SUBSETS.items():
         labels = test.loc[test["adequacy"].isin(["yes", *bad]), "adequacy"] == "yes"
         if labels.nunique() == 2:
             scores = {
-                key: np.array([found["scores"][case] for case in labels.index])
+                key: np.array([found.scores[case] for case in labels.index])
                 for key, found in methods.items()
             }
             subsets[_SUBSET_LABELS[name]] = labels.to_numpy(), scores
@@ -41,7 +42,7 @@ def adequacy_chapter(outcome: Outcome) -> Chapter:
             [_auc_table(adequacy), Figure("ROC curves", plots.roc_plots(subsets))]
         )
     if slices := [
-        [name, *found["slices"].values()] for name, found in methods.items() if "slices" in found
+        [name, *found.slices.values()] for name, found in methods.items() if found.slices
     ]:
         rows = [*slices, ["Paserin et al. 2018", 0.93, 0.5]]
         headings = ["Method", "Slices right", "The commoner class"]
@@ -50,29 +51,25 @@ def adequacy_chapter(outcome: Outcome) -> Chapter:
     plain = [name for name in (NO_FILTER, BY_LABELS) if name in filters]
     chapter.blocks.append(
         _filter_table(
-            "with no filter and with the labels (table 5.1)", filters, plain, paper.TABLE_5_1
+            "with no filter and with the labels (table 5.1)", outcome, plain, paper.TABLE_5_1
         )
     )
     chapter.blocks.append(
-        _filter_table("after each classifier (table 5.4)", filters, methods, paper.TABLE_5_4)
+        _filter_table("after each classifier (table 5.4)", outcome, methods, paper.TABLE_5_4)
     )
     return chapter
 
 
-def _auc_table(adequacy: dict[str, Any]) -> Table:
-    def aucs(found: dict[str, Any]) -> list[str]:
-        return [
-            with_interval(found[subset]["value"], found[subset]["ci95"], 3) for subset in SUBSETS
-        ]
+def _auc_table(adequacy: AdequacyResults) -> Table:
+    def aucs(found: dict[str, Auc]) -> list[str]:
+        return [with_interval(found[subset].value, found[subset].ci95, 3) for subset in SUBSETS]
 
     rows: list[list[Any]] = []
-    for name, found in adequacy["methods"].items():
-        rows.append(
-            [name, *aucs(found["auc"]), found["accuracy"], cell(found["validation_auc"], 3)]
-        )
-        if "network_auc" in found:
-            rows.append([f"{name}, the network alone", *aucs(found["network_auc"]), None, None])
-    rows.append(["the commoner class", "0.500", "0.500", adequacy["commoner_class_accuracy"], None])
+    for name, found in adequacy.methods.items():
+        rows.append([name, *aucs(found.auc), found.accuracy, cell(found.validation_auc, 3)])
+        if found.network_auc:
+            rows.append([f"{name}, the network alone", *aucs(found.network_auc), None, None])
+    rows.append(["the commoner class", "0.500", "0.500", adequacy.commoner_class_accuracy, None])
     published = [
         [f"Thesis: {name}", *values, None, None] for name, values in paper.TABLE_5_3.items()
     ]
@@ -87,17 +84,13 @@ def _auc_table(adequacy: dict[str, Any]) -> Table:
 
 
 def _filter_table(
-    title: str, filters: dict[str, Any], names: Iterable[str], published: dict[str, Any]
+    title: str, outcome: Outcome, names: Iterable[str], published: dict[str, Any]
 ) -> Table:
-    rows = []
+    filters, rows = outcome.reliability.filters, []
     for name in names:
-        retests = [filters[name][measure]["retest"] for measure in paper.MEASURES]
-        iccs = [
-            with_interval(retest.get("icc_a1"), retest.get("icc_a1_ci95"), 3) for retest in retests
-        ]
-        rows.append(
-            [name, filters[name]["sweeps"], filters[name]["unmeasured"], retests[0]["hips"], *iccs]
-        )
+        retests = [filters[name][measure].retest for measure in paper.MEASURES]
+        iccs = [with_interval(retest.icc_a1, retest.icc_a1_ci95, 3) for retest in retests]
+        rows.append([name, filters[name].scans, filters[name].unmeasured, retests[0].hips, *iccs])
     quoted = [
         [f"Thesis: {name}", kept, None, None, *iccs] for name, (kept, *iccs) in published.items()
     ]
@@ -106,7 +99,7 @@ def _filter_table(
         "Scans kept",
         "Without alpha",
         "Hips",
-        *(MEASURE_LABELS[name] for name in paper.MEASURES),
+        *(outcome.measures[name].label for name in paper.MEASURES),
     ]
     return Table(
         f"ICC(A,1) {title}",

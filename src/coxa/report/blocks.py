@@ -9,29 +9,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-MEASURE_LABELS = {
-    "alpha_deg": "Alpha (°)",
-    "beta_deg": "Beta (°)",
-    "fhc_percent": "Coverage (%)",
-    "ocr_mm": "Rim radius (mm)",
-    "hka_deg": "HKA (°)",
-    "mad_mm": "MAD (mm)",
-    "mlpfa_deg": "mLPFA (°)",
-    "ampfa_deg": "aMPFA (°)",
-    "mldfa_deg": "mLDFA (°)",
-    "aldfa_deg": "aLDFA (°)",
-    "mmpta_deg": "mMPTA (°)",
-    "mldta_deg": "mLDTA (°)",
-    "jlca_deg": "JLCA (°)",
-    "ama_deg": "AMA (°)",
-    "nsa_deg": "NSA (°)",
-    "atfa_deg": "aTFA (°)",
-    "wbl_percent": "WBL ratio (%)",
-    "femur_length_mm": "Femur length (mm)",
-    "tibia_length_mm": "Tibia length (mm)",
-    "leg_length_mm": "Leg length (mm)",
-}
-
 
 @dataclass(frozen=True)
 class Table:
@@ -68,11 +45,9 @@ class Chapter:
     blocks: list[Table | Figure] = field(default_factory=list)
 
 
-def render(template: str, **values: Any) -> str:
+def render(package: str, template: str, **values: Any) -> str:
     """Return a page, in which every value is text and never markup."""
-    pages = Environment(
-        loader=PackageLoader("coxa.report"), autoescape=True, undefined=StrictUndefined
-    )
+    pages = Environment(loader=PackageLoader(package), autoescape=True, undefined=StrictUndefined)
     pages.filters["cell"] = cell
     return pages.get_template(template).render(values)
 

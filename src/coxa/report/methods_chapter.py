@@ -5,12 +5,14 @@ from typing import Any
 
 from PIL import Image
 
-from coxa.core.structures import FEMORAL_HEAD, PELVIS
-from coxa.evaluation.angles import ANGLES, FROM_BRANCH, FROM_MASKS
-from coxa.evaluation.scoring import PELVIS_SLICES, WHOLE_HEAD
+from coxa.core.structures import FEMORAL_HEAD
+from coxa.evaluation.outcome import Outcome
+from coxa.evaluation.results import Comparison, Mean
+from coxa.hip.angle_scores import ANGLES, FROM_BRANCH, FROM_MASKS
+from coxa.hip.scoring import PELVIS_SLICES, WHOLE_HEAD
+from coxa.hip.structures import PELVIS
 from coxa.report import paper, plots
 from coxa.report.blocks import Chapter, Figure, Table, cell, p_value, with_interval
-from coxa.report.outcome import Outcome
 
 _LABELS = {
     "dice": "Dice",
@@ -83,10 +85,10 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
         if found := outcome.comparisons.get(comparison):
             chapter.blocks.extend(_blocks(outcome, comparison, found, *known[comparison]))
     chapter.blocks.extend(_further_tables(outcome, known))
-    if chosen := outcome.regressors["chosen"]:
+    if chosen := outcome.regressors.chosen:
         rows = [
             [name, f"{error:.5f}", "yes" * (name == chosen)]
-            for name, error in outcome.regressors["errors"].items()
+            for name, error in outcome.regressors.errors.items()
         ]
         chapter.blocks.append(
             Table(
@@ -116,15 +118,13 @@ def _further_tables(outcome: Outcome, shown: Collection[str]) -> Iterator[Table]
     """Yield a row for each method on each region's box, and on each further structure."""
     boxes, masks = [], []
     for comparison, found in outcome.comparisons.items():
-        for method, own in found["methods"].items() if comparison not in shown else ():
-            start = [comparison.replace("_", " "), method, f"{own['failures']} of {own['cases']}"]
-            if "precisions" in own:
-                boxes.append([*start, *(cell(value, 3) for value in own["precisions"].values())])
+        for method, own in found.methods.items() if comparison not in shown else ():
+            start = [comparison.replace("_", " "), method, f"{own.failures} of {own.cases}"]
+            if own.precisions:
+                boxes.append([*start, *(cell(value, 3) for value in own.precisions.values())])
                 continue
-            summaries = (own["metrics"].get(key) for key in _OF_OTHERS)
-            masks.append(
-                [*start, *(s and with_interval(s["mean"], s["ci95"], 3) for s in summaries)]
-            )
+            summaries = (own.metrics.get(key) for key in _OF_OTHERS)
+            masks.append([*start, *(s and with_interval(s.mean, s.ci95, 3) for s in summaries)])
     start = ["", "Method", "Failures"]
     if boxes:
         yield Table("Detection", [*start, "AP at IoU 0.5", "At 0.75", "Over 0.5 to 0.95"], boxes)
@@ -136,20 +136,20 @@ def _further_tables(outcome: Outcome, shown: Collection[str]) -> Iterator[Table]
 
 
 def _blocks(
-    outcome: Outcome, comparison: str, found: dict[str, Any], title: str, published: dict[str, Any]
+    outcome: Outcome, comparison: str, found: Comparison, title: str, published: dict[str, Any]
 ) -> Iterator[Table | Figure]:
-    methods, tests = found["methods"], found["tests"]
+    methods, tests = found.methods, found.tests
     is_solid = comparison.startswith(FEMORAL_HEAD)
     metrics = [key for key in (_OF_SOLIDS if is_solid else _LABELS) if key in tests]
 
-    def spread(summary: dict[str, Any] | None) -> str | None:
-        return summary and f"{cell(summary['mean'])} ({cell(summary['sd'])})"  # type: ignore[return-value]
+    def spread(summary: Mean | None) -> str | None:
+        return f"{cell(summary.mean)} ({cell(summary.sd)})" if summary else None
 
     rows = [
         [
             _LABELS[key],
-            *(spread(own["metrics"].get(key)) for own in methods.values()),
-            p_value(tests[key]["anova_p"]),
+            *(spread(own.metrics.get(key)) for own in methods.values()),
+            p_value(tests[key].anova_p),
             *(column.get(key) for column in published.values()),
         ]
         for key in metrics
@@ -157,7 +157,7 @@ def _blocks(
     rows.append(
         [
             "Failures",
-            *(f"{own['failures']} of {own['cases']}" for own in methods.values()),
+            *(f"{own.failures} of {own.cases}" for own in methods.values()),
             *[""] * (len(published) + 1),
         ]
     )
@@ -167,7 +167,7 @@ def _blocks(
         "ANOVA p",
         *(name if published is paper.HU else f"Thesis: {name}" for name in published),
     ]
-    note = f"{found['infants']} infants. Distances are taken where a scan is calibrated."
+    note = f"{found.infants} infants. Distances are taken where a scan is calibrated."
     yield Table(title, headings, rows, note, paper_columns=range(len(methods) + 2, len(headings)))
 
     plotted = {
@@ -181,14 +181,14 @@ def _blocks(
     contrasts = [
         [
             _LABELS[key],
-            pair["first"],
-            pair["second"],
-            with_interval(pair["difference"], pair["ci95"], 3),
-            p_value(pair["p_unpaired"]),
-            p_value(pair["p_paired_holm"]),
+            pair.first,
+            pair.second,
+            with_interval(pair.difference, pair.ci95, 3),
+            p_value(pair.p_unpaired),
+            p_value(pair.p_paired_holm),
         ]
         for key in metrics
-        for pair in tests[key]["contrasts"]
+        for pair in tests[key].contrasts
     ]
     if contrasts:
         headings = [

@@ -3,47 +3,44 @@
 from collections.abc import Iterator
 from typing import Any
 
+from coxa.evaluation.outcome import Outcome
 from coxa.evaluation.trials import best_trial
-from coxa.report import plots
+from coxa.report import paper, plots
 from coxa.report.adequacy_chapter import adequacy_chapter
-from coxa.report.blocks import MEASURE_LABELS, Chapter, Figure, Table, cell, render
+from coxa.report.blocks import Chapter, Figure, Table, cell, render
 from coxa.report.intervals_chapter import intervals_chapter
+from coxa.report.measurements_chapter import measurements_chapter
 from coxa.report.methods_chapter import method_chapters
-from coxa.report.outcome import Outcome
-from coxa.report.study_chapter import study_chapter
+
+__loads__ = ("report/templates/*",)
 
 
 def render_report(outcome: Outcome) -> str:
-    headlines, is_hip = outcome.headlines(), outcome.settings.study.subject == "hip"
-    tiles = {label: value for label, value in _tiles(outcome, headlines) if value is not None}
-    of_hips = [intervals_chapter(outcome), adequacy_chapter(outcome)] if is_hip else []
+    headlines, chapters = outcome.headlines(), [measurements_chapter(outcome)]
+    if any(measure.interval for measure in outcome.measures.values()):
+        chapters.append(intervals_chapter(outcome))
+    if quotes_thesis := set(paper.MEASURES) <= set(outcome.measures):
+        chapters.append(adequacy_chapter(outcome))
     return render(
+        "coxa.report",
         "report.html",
         profile=outcome.settings.profile,
-        is_hip=is_hip,
+        quotes_thesis=quotes_thesis,
         headlines=headlines,
-        tiles=tiles,
-        chapters=[
-            study_chapter(outcome),
-            *of_hips,
-            *method_chapters(outcome),
-            _training_chapter(outcome),
-        ],
+        tiles={label: value for label, value in _tiles(outcome, headlines) if value is not None},
+        chapters=[*chapters, *method_chapters(outcome), _training_chapter(outcome)],
     )
 
 
 def _tiles(outcome: Outcome, headlines: dict[str, Any]) -> Iterator[tuple[str, float | None]]:
-    measures = headlines["adequate"]
-    if outcome.settings.study.subject == "legs":
-        for name in ("hka_deg", "mldfa_deg", "mmpta_deg", "jlca_deg", "leg_length_mm"):
-            yield f"mean error, {MEASURE_LABELS[name]}", measures[name]["mae"]
-        return
-    yield "alpha's mean error (°)", measures["alpha_deg"]["mae"]
-    yield "alpha's test-retest ICC", measures["alpha_deg"]["icc"]
+    for name, measure in outcome.measures.items():
+        if measure.is_headline:
+            yield f"mean error, {measure.label}", headlines["adequate"][name]["mae"]
+            yield f"test-retest ICC, {measure.title}", headlines["adequate"][name]["icc"]
     for structure, name in outcome.settings.measurer.segmenters.items():
         scores = headlines["methods"].get(name, {}).get(structure, {})
         yield f"Dice, {structure.replace('_', ' ')}", scores.get("dice")
-    yield "adequacy AUC", headlines["adequacy_auc"][outcome.adequacy["chosen"]]
+    yield "adequacy AUC", headlines["adequacy_auc"][outcome.adequacy.chosen]
 
 
 def _training_chapter(outcome: Outcome) -> Chapter:

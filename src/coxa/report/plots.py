@@ -10,8 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
+from sklearn.metrics import roc_curve
 
 from coxa.core.arrays import Floats, Mask
+from coxa.evaluation.results import Agreement, Number
 
 _INK, _GREY = "#1f6f8b", "#777777"
 
@@ -28,9 +30,9 @@ def _panels(count: int, height: float = 3.0, columns: int = 3) -> tuple[Figure, 
 
 
 def _picture(figure: Figure) -> Image.Image:
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    return Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    resampler = FigureCanvasAgg(figure)
+    resampler.draw()
+    return Image.fromarray(np.asarray(resampler.buffer_rgba()))
 
 
 def box_plots(scores: Mapping[str, pd.DataFrame], labels: Mapping[str, str]) -> Image.Image:
@@ -49,31 +51,29 @@ def box_plots(scores: Mapping[str, pd.DataFrame], labels: Mapping[str, str]) -> 
     return _picture(figure)
 
 
-def bland_altman_plots(
-    retests: Mapping[str, Mapping[str, Any]], across: str, up: str
-) -> Image.Image:
+def bland_altman_plots(retests: Mapping[str, Agreement], across: str, up: str) -> Image.Image:
     figure, panels = _panels(len(retests), columns=4)
     for panel, (label, retest) in zip(panels, retests.items(), strict=True):
-        first, second = np.transpose(retest["pairs"])
+        first, second = np.transpose(retest.pairs)
         panel.scatter((first + second) / 2, second - first, s=14, color=_INK)
-        panel.axhline(retest["bias"], color=_GREY)
-        for limit in retest["limits_of_agreement"]:
-            panel.axhline(limit, color=_GREY, linestyle="--")
+        panel.axhline(retest.bias or 0, color=_GREY)
+        for limit in retest.limits_of_agreement or ():
+            panel.axhline(limit or 0, color=_GREY, linestyle="--")
         panel.set(title=label, xlabel=across, ylabel=up)
     return _picture(figure)
 
 
-def truth_plots(agreed: Mapping[str, Mapping[str, Any]]) -> Image.Image:
+def truth_plots(agreed: Mapping[str, Agreement]) -> Image.Image:
     figure, panels = _panels(len(agreed), height=3.3, columns=4)
     for panel, (label, found) in zip(panels, agreed.items(), strict=True):
-        truth, measured = np.transpose(found["pairs"])
+        truth, measured = np.transpose(found.pairs)
         panel.axline((truth.mean(), truth.mean()), slope=1, color=_GREY, linewidth=1)
         panel.scatter(truth, measured, s=10, color=_INK)
         panel.set(title=label, xlabel="Reference", ylabel="Measured")
     return _picture(figure)
 
 
-def reliability_plot(curves: Mapping[str, list[list[float]]]) -> Image.Image:
+def reliability_plot(curves: Mapping[str, list[tuple[float, Number]]]) -> Image.Image:
     """Plot, for each measure, the share that is covered against the share that was promised."""
     figure, (panel,) = _panels(1, height=4.2)
     figure.set_figwidth(5)
@@ -91,10 +91,7 @@ def roc_plots(subsets: Mapping[str, tuple[Mask, Mapping[str, Floats]]]) -> Image
     figure.set_figwidth(9)
     for panel, (title, (is_adequate, methods)) in zip(panels, subsets.items(), strict=True):
         for name, scores in methods.items():
-            accepted = scores >= np.append(np.inf, np.unique(scores)[::-1])[:, None]
-            panel.plot(
-                accepted[:, ~is_adequate].mean(1), accepted[:, is_adequate].mean(1), label=name
-            )
+            panel.plot(*roc_curve(is_adequate, scores)[:2], label=name)
         panel.plot([0, 1], [0, 1], color=_GREY, linestyle=":", label="the commoner class")
         panel.set(title=title, xlabel="Inadequate scans accepted", ylabel="Adequate scans accepted")
     panels[-1].legend(frameon=False, fontsize=8, loc="lower right")

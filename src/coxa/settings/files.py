@@ -8,9 +8,9 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.io.guards import read_text, reading
-from coxa.settings.workflow import Settings
+from coxa.settings.workflow import WORKSPACE_FORMAT, Settings
 
 
 def parse_yaml(text: str, source: object, keep_comments: bool = False) -> Any:
@@ -38,6 +38,11 @@ def dump_yaml(document: Any, version: tuple[int, int] | None = None) -> str:
 
 def check_settings(values: Any, source: object) -> Settings:
     """Return typed settings, or raise one error that lists every wrong one."""
+    if isinstance(values, dict) and (found := values.get("format", 1)) != WORKSPACE_FORMAT:
+        remedy = "Run `coxa upgrade` in its folder" if found == 1 else "Upgrade coxa"
+        raise InputError(
+            f"{source}: has format {found}, and this coxa's is {WORKSPACE_FORMAT}. {remedy}."
+        )
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

@@ -14,8 +14,9 @@ from pydantic import (
     model_validator,
 )
 
-from coxa.core.structures import FEMORAL_HEAD, MASK_VALUES
-from coxa.inference.card import Channel, Cutoffs, Name, NetworkCard, Sight, Size, Structure, Task
+from coxa.core.structures import FEMORAL_HEAD
+from coxa.inference.card import Channel, Crop, Cutoffs, Name, NetworkCard, Size, Target, Task
+from coxa.io.vocabulary import MASK_VALUES
 from coxa.nets import Architecture, parse_architecture
 from coxa.settings.section import Section
 
@@ -93,7 +94,7 @@ class Method(Section):
     cutoffs: The probability above which a voxel belongs to a structure; by default a half.
     slices: How many slices of each volume a 2D network trains on.
     maybe: Whether an adequacy network ignores doubtful sweeps, or learns them as inadequate.
-    least_steps: A small study trains for more epochs, until it has taken this many steps.
+    min_steps: A small study trains for more epochs, until it has taken this many steps.
     schedule: `cosine` warms up and then falls to 0. `steps` falls by `decay` at each milestone.
     crossfit_share: How much of the training's steps the segmenters of out-of-fold masks get.
     """
@@ -103,17 +104,17 @@ class Method(Section):
     size: Size
     channels: tuple[Channel, ...] = Field(("echo",), min_length=1)
     reads: Literal["prepared", "masks", "encoders"]
-    sees: Sight = "image"
+    sees: Crop = "image"
     looks_closer: bool = False
     starts_from: Name | None = None
     label_share: float = Field(1.0, gt=0, le=1)
-    structures: tuple[Structure, ...] = ()
+    structures: tuple[Target, ...] = ()
     cutoffs: Cutoffs = {}
     slices: PositiveInt = 4
     maybe: Literal["ignore", "no"] = "no"
     loss: Literal["dice_bce", "dice", "bce", "mse", "own"]
     epochs: PositiveInt
-    least_steps: NonNegativeInt = 0
+    min_steps: NonNegativeInt = 0
     batch_size: PositiveInt
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat = 0.0

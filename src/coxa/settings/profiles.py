@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from coxa import layout
-from coxa.errors import InputError
+from coxa.core import layout
+from coxa.core.errors import InputError
 from coxa.settings.files import read_yaml
 
 PROFILES = layout.PACKAGE / "pipelines" / "profiles"

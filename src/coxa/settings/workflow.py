@@ -7,27 +7,25 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 
 from coxa.core.axes import Axes
 from coxa.core.scan import Kind
-from coxa.core.structures import BOXES, FEMORAL_HEAD, LEG_BONES, PELVIS
-from coxa.inference.card import CRITERIA, Name, Subject
+from coxa.core.structures import SUBJECTS, SubjectName
+from coxa.inference.card import Name
 from coxa.settings.cluster import Cluster
 from coxa.settings.cohort import Cohort
 from coxa.settings.method import Method
 from coxa.settings.section import Section
+from coxa.subject.card import CRITERIA
+from coxa.subject.protocol import Subject, subject_named
+
+WORKSPACE_FORMAT = 2  # a workspace of format 1 does not say so
 
 Launch = Literal["auto", "plain", "graph", "compiled"]
 Baseline = Literal["shadow_peak", "shadow_peak_prior", "csps", "csps_prior", "mean_sphere"]
-
-# The parts of a measurer, and what each must segment.
-_PARTS: dict[str, dict[str, tuple[str, ...]]] = {
-    "hip": {PELVIS: (PELVIS,), FEMORAL_HEAD: (FEMORAL_HEAD,)},
-    "legs": {"regions": BOXES, "bones": LEG_BONES},
-}
 
 
 class Study(Section):
     table: str
     kind: Kind | None = None
-    subject: Subject = "hip"
+    subject: SubjectName = SUBJECTS[0]
     extra: list[Name] = []
     axes: str = "xyz"
     label_map: dict[int, str] = {}
@@ -77,6 +75,7 @@ class Tracking(Section):
 class Settings(Section):
     """See the comments in `params.yaml`."""
 
+    format: int
     profile: str
     seed: NonNegativeInt
     study: Study
@@ -92,12 +91,16 @@ class Settings(Section):
     tracking: Tracking
     cluster: Cluster
 
+    @property
+    def subject(self) -> Subject:
+        return subject_named(self.study.subject)
+
     def methods_for(self, *tasks: str) -> list[str]:
         return [name for name, method in self.methods.items() if method.task in tasks]
 
     def needed_of(self, name: str) -> list[str]:
         """Return the structures that the measurer takes from a method."""
-        parts, sources = _PARTS[self.study.subject], self.measurer.segmenters
+        parts, sources = self.subject.PARTS, self.measurer.segmenters
         return [structure for part in parts if sources[part] == name for structure in parts[part]]
 
     def mask_sources(self, name: str) -> dict[str, str]:
@@ -118,11 +121,11 @@ class Settings(Section):
         if self.study.kind is None:
             yield "study.kind must be volume or frames"
         segmenters = self.measurer.segmenters
-        for part, structures in _PARTS[self.study.subject].items():
+        for part, structures in self.subject.PARTS.items():
             method = self.methods.get(segmenters.get(part, ""))
             if method is None or not set(structures) <= set(method.structures):
                 yield f"measurer.{part} must name a method that segments {', '.join(structures)}"
-        for part in segmenters.keys() - _PARTS[self.study.subject].keys():
+        for part in segmenters.keys() - self.subject.PARTS.keys():
             yield f"measurer.{part} has no use when study.subject is {self.study.subject}"
         if not set(self.study.extra) <= set(self.simulations):
             yield "study.extra must list names of simulations"
@@ -148,7 +151,7 @@ class Settings(Section):
                 or (is_whole and method.dims < dims)
                 or (method.task == "slices" and dims == 2)
                 or (method.network.has_own_loss and dims == 3)
-                or (method.sees == "regions" and self.study.subject != "legs")
+                or (method.sees == "regions" and "regions" not in self.subject.PARTS)
             ):
                 yield f"methods.{name} does not suit a study of kind {self.study.kind}"
 

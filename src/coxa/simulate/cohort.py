@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
+from coxa.core.parallel import in_processes
+from coxa.core.progress import track
 from coxa.io.files import new_folder
 from coxa.io.provenance import mark_simulated
 from coxa.io.tables import write_csv
-from coxa.parallel import in_processes
-from coxa.progress import track
 from coxa.settings.cohort import Cohort
 from coxa.simulate.hip.infant import write_infant
 from coxa.simulate.legs.radiograph import write_patient

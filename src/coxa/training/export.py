@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from coxa.errors import InputError
+from coxa.core.errors import InputError
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, network_checksum
 from coxa.io.files import whole_file
 from coxa.training.learner import Learner

@@ -11,7 +11,7 @@ import torch
 from lightning.pytorch.callbacks import Checkpoint
 
 from coxa.cohort.samples import Samples
-from coxa.progress import progress_bar
+from coxa.core.progress import progress_bar
 from coxa.settings.method import Method
 from coxa.settings.workflow import Hardware
 from coxa.training.hardware import accelerator, keep_freed_memory, precision

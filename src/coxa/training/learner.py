@@ -18,12 +18,14 @@ from coxa.nets.standardised import Standardised
 from coxa.settings.workflow import Launch
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
-from coxa.training.joins import straighten_joins
 from coxa.training.launching import Forward, choose_launch, launcher
 from coxa.training.plan import Plan
+from coxa.training.skip_connections import simplify_skip_connections
 from coxa.training.thin_volumes import guard_thin_volumes
 
 Epoch = dict[str, float]
+
+__loads__ = ("nets/*.py",)  # a method names its architecture
 
 
 class Learner(lightning.LightningModule):
@@ -52,7 +54,7 @@ class Learner(lightning.LightningModule):
         self._losses: list[Tensor] = []
         torch.manual_seed(seed)
         self.network = method.network.build(method.dims, len(method.channels), method.outputs)
-        straighten_joins(guard_thin_volumes(self.network))
+        simplify_skip_connections(guard_thin_volumes(self.network))
         if samples.encoder is not None:
             weights = torch.load(samples.encoder, weights_only=True)
             self.network.get_submodule("pyramid").load_state_dict(weights)

@@ -18,7 +18,7 @@ class Plan:
     def of(cls, method: Method, samples: int, processes: int, share: float) -> "Plan":
         """Plan a training that takes `share` of the method's steps, with its whole schedule."""
         per_pass = math.ceil(samples / (method.batch_size * processes))
-        steps = math.ceil(share * max(method.epochs * per_pass, method.least_steps))
+        steps = math.ceil(share * max(method.epochs * per_pass, method.min_steps))
         epochs = math.ceil(steps / per_pass)
         return cls(method, epochs, math.ceil(steps / epochs))
 

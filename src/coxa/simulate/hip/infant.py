@@ -136,13 +136,18 @@ def write_infant(folder: Path, cohort: Cohort, seed: int, number: int) -> list[d
         if cohort.kind == "volumes":
             write_volume(folder / files["scan"], sweep.scan)
         else:
-            files |= {"scan": f"scans/{name}.png", "spacing_mm": f"{sweep.scan.grid[0, 0]:.4f}"}
+            files |= {
+                "scan": f"scans/{name}.png",
+                "spacing_mm": f"{sweep.scan.probe_affine[0, 0]:.4f}",
+            }
             write_picture(folder / files["scan"], Image.fromarray(sweep.scan.array[0]))
         if cohort.head_labels == "points":
             del labels[FEMORAL_HEAD]
             files["points"] = f"labels/{name}.mrk.json"
             # A PNG has no header, so other programs place its points in pixels.
-            points = sweep.head_points / (1 if cohort.kind == "volumes" else sweep.scan.grid[0, 0])
+            points = sweep.head_points / (
+                1 if cohort.kind == "volumes" else sweep.scan.probe_affine[0, 0]
+            )
             named = {f"{FEMORAL_HEAD}-{index + 1}": point for index, point in enumerate(points)}
             write_points(folder / files["points"], named)
         write_segmentation(folder / files["labels"], labels, sweep.scan)

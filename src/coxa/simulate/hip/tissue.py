@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from coxa.core import structures
 from coxa.core.arrays import Floats, Mask
+from coxa.hip import structures
 from coxa.simulate.hip.anatomy import RIBBON_MM, Hip
 from coxa.simulate.hip.probe import Field, Pose
 from coxa.simulate.hip.shapes import Grain, ellipsoid, sheet, soft_minimum, step

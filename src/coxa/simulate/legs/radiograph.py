@@ -9,9 +9,10 @@ from scipy import ndimage
 
 from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.scan import Scan
-from coxa.core.structures import LEG_BONES, SIDES
+from coxa.core.structures import SIDES
 from coxa.io.nrrd import write_segmentation
 from coxa.io.radiographs import write_radiograph
+from coxa.legs.structures import LEG_BONES
 from coxa.settings.cohort import Cohort
 from coxa.simulate.legs import projection
 from coxa.simulate.legs.anatomy import Leg, draw_legs

@@ -1,0 +1,14 @@
+from .core.errors import InputError as InputError
+from .core.scan import Scan as Scan
+from .hip.labelled import measure as measure
+from .hip.result import Result as Result
+from .hip.summary import summarise as summarise
+from .io.labels import read_labels as read_labels
+from .io.points import read_points as read_points
+from .io.scans import read_scan as read_scan
+from .io.study import read_study as read_study
+from .legs.labelled import measure_legs as measure_legs
+from .legs.result import LegResult as LegResult
+from .measurement.measurer import Measurer as Measurer
+from .metrics.segmentation import score as score
+from .tracking.requests import answer_request as answer_request

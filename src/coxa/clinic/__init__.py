@@ -1,0 +1,1 @@
+"""A clinic's work: exams of both hips, and their pages."""

@@ -1,0 +1,1 @@
+"""Whether a scan shows a hip well enough to be measured, and why not."""

@@ -1,0 +1,48 @@
+"""Measuring a held-out hip by our geometry and by the thesis's, whether it is adequate or not."""
+
+import math
+from typing import Any
+
+from PIL.Image import Image
+
+from coxa.hip.findings import measure_masks, measure_masks_by_thesis
+from coxa.hip.overlay import draw_panel
+from coxa.hip.predicted import Reader
+from coxa.hip.result import MEASURES
+from coxa.subject.case import Case
+from coxa.subject.measures import BY_THESIS, INTERVAL_SCALE, TRUE
+from coxa.subject.prediction import Row
+
+_ALPHAS = {"ours": "", "thesis's recipe": BY_THESIS, "reference": TRUE}
+
+
+class Evaluator(Reader):
+    def row(self, case: Case) -> Row:
+        masks, found, adequacy, scales = self.analyse(case.image, case.affine, case.is_calibrated)
+        by_thesis = measure_masks_by_thesis(masks, case.affine, case.is_calibrated)
+        sources = {"": found.values, BY_THESIS: by_thesis.values, INTERVAL_SCALE: scales}
+        return {
+            **{
+                prefix + name: own.get(name) for prefix, own in sources.items() for name in MEASURES
+            },
+            "criteria": adequacy.score,
+            "weakest_criterion": adequacy.weakest and adequacy.weakest.code,
+            "objection": adequacy.objection and adequacy.objection.text,
+        }
+
+    def draw(self, case: Case, row: Any) -> Image:
+        masks, found, adequacy, _ = self.analyse(case.image, case.affine, case.is_calibrated)
+        values = {label: row[prefix + "alpha_deg"] for label, prefix in _ALPHAS.items()}
+        text = ", ".join(f"{label} {at:.1f}°" for label, at in values.items() if _is_known(at))
+        verdict = adequacy.objection.text if adequacy.objection else f"Alpha: {text}"
+        return draw_panel(
+            case.image, case.affine, masks, f"Row {row['row']}. {verdict}", found.sketch
+        )
+
+
+def _is_known(value: float | None) -> bool:
+    return value is not None and not math.isnan(value)
+
+
+def true_values(case: Case) -> dict[str, float]:
+    return measure_masks(case.masks, case.affine, case.is_calibrated).values

@@ -1,0 +1,38 @@
+"""The masks that a network learns of a hip."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from coxa.anatomy.head import Sphere
+from coxa.core.arrays import Mask, points_of
+from coxa.hip.findings import measure_masks
+from coxa.hip.geometry.hu import split_at_rim
+from coxa.hip.structures import DERIVED, LABRUM, PELVIS
+from coxa.inference.card import Crop
+from coxa.subject.case import Case
+
+_SPOT_RADIUS = 0.015  # of the image's longer side
+
+
+def crops(
+    case: Case, sees: Crop, structures: Sequence[str], is_training: bool = False
+) -> Iterator[tuple[str, Case]]:
+    """Yield the whole case, with the derived masks too if the network learns any."""
+    if set(structures) & set(DERIVED) and PELVIS in case.masks:
+        case = replace(case, masks=case.masks | _around_the_rim(case))
+    yield "", case
+
+
+def _around_the_rim(case: Case) -> dict[str, Mask]:
+    pelvis, blank = case.masks[PELVIS], np.zeros(case.image.shape, bool)
+    bone = measure_masks(case.masks, case.affine, case.is_calibrated).bone
+    if bone is None:  # with no pelvis none of its parts shows; a shapeless one settles nothing
+        return {} if pelvis.any() else dict.fromkeys(DERIVED, blank)
+    centres = [bone.bony_rim, bone.lower_limb]
+    if case.masks.get(LABRUM, blank).any():
+        centres.append(case.affine @ points_of(case.masks[LABRUM]).mean(axis=0))
+    radius = _SPOT_RADIUS * float(np.max(case.affine @ case.image.shape[::-1]))
+    spots = [Sphere(centre, radius).mask(blank.shape, case.affine) for centre in centres]
+    return dict(zip(DERIVED, [*split_at_rim(pelvis, bone, case.affine), *spots], strict=False))

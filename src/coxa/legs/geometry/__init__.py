@@ -1,0 +1,1 @@
+"""The geometry of a leg's bones, on points and masks."""

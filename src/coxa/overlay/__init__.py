@@ -1,0 +1,1 @@
+"""Drawing masks and lines on a scan, without its burned-in text."""

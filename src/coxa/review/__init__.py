@@ -1,1 +1,0 @@
-"""Comparing runs, and keeping the best measurer in the registry."""

@@ -1,0 +1,1 @@
+"""MLflow: logging runs, comparing them, and the registry of measurers."""

@@ -1,0 +1,1 @@
+"""The folder in which `dvc repro` runs: making it, upgrading it, and hashing its code."""
