@@ -3,7 +3,7 @@ PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: demo test lint bench lock image cluster-check
+.PHONY: demo test lint docs bench lock image cluster-check
 
 demo: .venv/installed  ## Run the main job on simulated volumes
 	$(BIN)/dvc repro
@@ -17,6 +17,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed  ## Write the manual's generated page and picture
+	$(BIN)/python docs/tools/settings_page.py > docs/settings.md
+	$(BIN)/python docs/tools/angles_picture.py docs/images/angles.png
 
 bench: .venv/installed  ## Time coxa beside its baselines; BENCH=gpu runs one part
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -11,10 +11,12 @@ from coxa.core.errors import InputError
 
 @dataclass(frozen=True)
 class Stage:
-    """Attributes:
-    address: DVC's name, such as `train@unet3d`.
-    task: A name that both engines accept, such as `train-unet3d`.
-    upstream: The addresses of the stages that it directly follows.
+    """One stage of the graph.
+
+    Attributes:
+        address: DVC's name, such as `train@unet3d`.
+        task: A name that both engines accept, such as `train-unet3d`.
+        upstream: The addresses of the stages that it directly follows.
     """
 
     address: str

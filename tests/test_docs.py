@@ -1,6 +1,7 @@
 """Runs the manual's commands, on files like those that it names."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -79,3 +80,24 @@ def test_the_python_examples_run(home):
         names = {}
         exec(block, names)
         assert names["dice"] == 1
+
+
+def test_the_settings_page_is_what_the_typed_settings_give():
+    page = runpy.run_path(str(ROOT / "docs/tools/settings_page.py"))["page"]()
+
+    assert page == (ROOT / "docs/settings.md").read_text(), "run `make docs`"
+    assert "|  |\n" not in page
+
+
+def test_the_reference_lists_every_reason_code():
+    sources = " ".join(
+        path.read_text()
+        for part in ("hip", "legs")
+        for path in (ROOT / "src/coxa" / part).rglob("*.py")
+    )
+    codes = set(re.findall(r'(?:Reason|Criterion)\(\s*"(\w+)"', sources))
+
+    assert len(codes) > 25
+    assert {
+        code for code in codes if f"`{code}`" not in (ROOT / "docs/reference.md").read_text()
+    } == set()

@@ -72,7 +72,7 @@ def find_echo_field(image: Array, ignored: Mask | None = None) -> Mask:
 
 
 def has_upright_layers(grey: Array) -> bool:
-    """Whether grey levels change faster along rows than down them, as with the probe at a side."""
+    """Return whether grey changes faster along rows than down them, as with the probe at a side."""
     here, right, below = grey[:-1:5, :-1:5].astype(np.int16), grey[:-1:5, 1::5], grey[1::5, :-1:5]
     across, down = (np.abs(here - other).clip(0, _MAX_ECHO_STEP).sum() for other in (right, below))
     return bool(across > down)

@@ -38,7 +38,7 @@ def _alone[Item, Outcome](work: Callable[[Item], Outcome], item: Item) -> Outcom
 def _in_order[Item, Outcome](
     pool: Executor, work: Callable[[Item], Outcome], items: Iterable[Item]
 ) -> Iterator[Outcome]:
-    """Only a few items are begun ahead, so that memory stays level."""
+    """Yield the outcomes in order, with few items begun ahead, so that memory stays level."""
     begun: deque[Future[Outcome]] = deque()
     with pool:
         for item in items:

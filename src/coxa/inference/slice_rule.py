@@ -11,7 +11,7 @@ _CUTOFFS = np.linspace(0.02, 0.98, 49)
 
 
 def meets_slice_rule(is_adequate: Mask, slice_mm: float) -> bool:
-    """Whether adequate slices span 5 mm, with 2 mm of inadequate ones on each side."""
+    """Return whether adequate slices span 5 mm, with 2 mm of inadequate ones on each side."""
     starts = np.flatnonzero(np.diff(is_adequate, prepend=~is_adequate[0]))
     runs_mm = np.diff(starts, append=len(is_adequate)) * slice_mm + 1e-9
     margins_mm = np.minimum(runs_mm[:-2], runs_mm[2:])

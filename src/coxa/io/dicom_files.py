@@ -13,7 +13,7 @@ _FIRST_GROUPS = (b"\x02\x00", b"\x08\x00", b"\x00\x08")  # file meta, or identit
 
 
 def is_dicom(path: Path) -> bool:
-    """Whether a file is DICOM by its content, whatever its name, with a preamble or without."""
+    """Return whether a file's content is DICOM, with a preamble or without."""
     if not path.is_file() or path.name.upper() == "DICOMDIR":
         return False
     with reading(path, "DICOM"), path.open("rb") as file:
@@ -40,7 +40,7 @@ def is_segmentation(header: Dataset) -> bool:
 
 
 def is_scan(path: Path) -> bool:
-    """Whether a DICOM file is an image, rather than a report, a document or a segmentation.
+    """Return whether a DICOM file is an image, not a report, document or segmentation.
 
     A damaged file counts as one, so that it is refused by name and not passed over.
     """
@@ -64,7 +64,7 @@ def scan_files(folder: Path) -> list[Path]:
 
 
 def is_slice_folder(folder: Path) -> bool:
-    """Whether a folder's DICOM images are the slices of one volume, not separate scans."""
+    """Return whether a folder's DICOM images are the slices of one volume, not separate scans."""
     try:
         with reading(folder, "DICOM"):
             headers = [read_dataset(path) for path in scan_files(folder)]

@@ -41,7 +41,7 @@ def frame_time_ms(header: Dataset) -> float | None:
 
 
 def has_uneven_times(header: Dataset) -> bool:
-    """Whether a cine's frames are unevenly apart in time. The first has no time before it."""
+    """Return whether a cine's frames are unevenly apart in time. The first has no interval."""
     return is_uneven(np.atleast_1d(np.asarray(header.get("FrameTimeVector") or 0, float))[1:])
 
 

@@ -24,7 +24,7 @@ _ENVIRONMENT = {
 
 
 def quieten() -> None:
-    """MLflow reads some of these as it is imported, and importing MONAI imports it."""
+    """Turn off MLflow's telemetry and chatter. Call it before MONAI, which imports MLflow."""
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
 

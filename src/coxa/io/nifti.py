@@ -55,7 +55,7 @@ def read_nifti(path: Path) -> Raster:
 
 
 def _itk_takes_qform(header: Any, sform: Floats) -> bool:
-    """Whether ITK passes over the sform: it trusts only a scanner's, with axes at right angles."""
+    """Return whether ITK skips the sform: it trusts only a scanner's, with orthogonal axes."""
     if not (header["qform_code"] and header["sform_code"]):
         return False
     axes = sform[:3, :3] / spacing_of(sform)

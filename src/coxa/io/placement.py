@@ -135,7 +135,7 @@ def _lattice_fits(
 
 
 def _is_turned(own: Floats, other: Floats) -> bool:
-    """Whether a header claims other directions for its columns or rows, and another first pixel."""
+    """Return whether a header claims other in-plane directions, and another first pixel."""
     cosines = np.sum((own[:3, :3] / spacing_of(own)) * (other[:3, :3] / spacing_of(other)), axis=0)
     is_default = any(np.allclose(own[:2, 3], at, atol=1e-3) for at in (0, other[:2, 3]))
     return bool(cosines[:2].min() < 0.5) and not is_default

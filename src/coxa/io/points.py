@@ -28,12 +28,12 @@ _SCHEMA = (
 
 
 def holds_points(path: Path) -> bool:
-    """Whether a label file is of a format that can hold points."""
+    """Return whether a label file is of a format that can hold points."""
     return path.suffix.lower() in (".json", ".fcsv")
 
 
 def is_markups(path: Path) -> bool:
-    """Whether a label file is 3D Slicer's, and so holds points and no masks."""
+    """Return whether a label file is 3D Slicer's, and so holds points and no masks."""
     with reading(path, "points"):
         return holds_points(path) and (
             path.suffix.lower() == ".fcsv" or "markups" in json.loads(read_text(path))

@@ -66,12 +66,12 @@ def spacing_of(affine: Floats) -> Floats:
 
 
 def is_placeholder(affine: Floats) -> bool:
-    """Whether pixels are of exactly 1 mm."""
+    """Return whether pixels are of exactly 1 mm."""
     return np.allclose(spacing_of(affine)[:2], 1.0, rtol=0, atol=1e-6)
 
 
 def is_uneven(intervals: Floats) -> bool:
-    """Whether the times between frames show a missing frame, and not just jitter."""
+    """Return whether the times between frames show a missing frame, and not just jitter."""
     return len(intervals) > 1 and bool(intervals.max() > 1.5 * intervals.min())
 
 

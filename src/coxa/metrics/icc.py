@@ -59,11 +59,11 @@ def icc(ratings: Floats, form: Form = "a1", null: float = 0.0, as_irr: bool = Fa
     offset = (raters - error) / n if form.startswith("a") else 0.0
 
     def estimate(f: float = 1.0) -> float:
-        """The ICC, with the subjects' mean square divided by `f`."""
+        """Return the ICC, with the subjects' mean square divided by `f`."""
         return (subjects / f - error) / (subjects / f + (units - 1) * error + units * offset)
 
     def mixture(rho: float, scale: int) -> tuple[float, float]:
-        """The mean square expected of subjects at `rho`, and its Satterthwaite freedom."""
+        """Return the subjects' expected mean square at `rho`, and its Satterthwaite freedom."""
         odds = scale * rho / max(1 - rho, 1e-15)
         if not form.startswith("a"):
             return (1 + odds) * error, df_error

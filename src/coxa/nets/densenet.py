@@ -11,6 +11,13 @@ if TYPE_CHECKING:
 
 
 class Options(Architecture):
+    """MONAI's DenseNet.
+
+    Attributes:
+        blocks, width, growth: The layers in each block; the stem's channels; those a layer adds.
+        dropout: After each layer.
+    """
+
     blocks: tuple[PositiveInt, ...] = Field((6, 12, 24, 16), min_length=1)
     width: PositiveInt = 64
     growth: PositiveInt = 32

@@ -45,7 +45,7 @@ def bce(logits: Tensor, target: Tensor) -> Tensor:
 
 
 def dice(logits: Tensor, target: Tensor) -> Tensor:
-    """One minus Dice, with squares below, so that a partly filled voxel is its own best answer."""
+    """Return one minus Dice. With squares below, a partly filled voxel is its own best answer."""
     return _DiceAndEntropy.apply(logits, target, 1, 0)
 
 

@@ -65,7 +65,7 @@ class Siamese(nn.Module):
 
 
 def _distance(predicted: Tensor, projected: Tensor) -> Tensor:
-    """The negative cosine. No gradient passes to the projection, or all features would collapse."""
+    """Return the negative cosine. A gradient to the projection would collapse all features."""
     return -functional.cosine_similarity(predicted.float(), projected.detach().float()).mean()
 
 

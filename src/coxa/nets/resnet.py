@@ -11,6 +11,12 @@ if TYPE_CHECKING:
 
 
 class Options(Architecture):
+    """MONAI's ResNet.
+
+    Attributes:
+        blocks, width, stem_kernel: The blocks in each stage; the stem's channels, and its kernel.
+    """
+
     blocks: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] = (3, 4, 6, 3)
     width: PositiveInt = 64
     stem_kernel: PositiveInt = 7

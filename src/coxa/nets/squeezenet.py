@@ -13,9 +13,11 @@ _IMAGENET_MEAN, _IMAGENET_SD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class Options(Architecture):
-    """Attributes:
-    pretrained: `imagenet`, which torchvision downloads, or a file with its state dict. Only the
-        last convolution is then trained. Without weights, every layer is.
+    """SqueezeNet 1.1.
+
+    Attributes:
+        pretrained: `imagenet`, which torchvision downloads, or a file with its state dict. Only the
+            last convolution is then trained. Without weights, every layer is.
     """
 
     pretrained: str | None = None

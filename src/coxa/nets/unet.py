@@ -11,10 +11,12 @@ if TYPE_CHECKING:
 
 
 class Options(Architecture):
-    """Attributes:
-    features: The width of each of the five levels.
-    patch: Blocks of this many voxels a side are folded into channels before the first level, and
-        unfolded after the last. 2 makes a 3D step several times cheaper; 1 is the papers' network.
+    """MONAI's basic U-Net.
+
+    Attributes:
+        features: The width of each of the five levels.
+        patch: Blocks of this many voxels a side are folded into channels, and unfolded at the end.
+            2 makes a 3D step several times cheaper; 1 is the papers' network.
     """
 
     dense: ClassVar[bool] = True

@@ -30,9 +30,9 @@ def _panels(count: int, height: float = 3.0, columns: int = 3) -> tuple[Figure, 
 
 
 def _picture(figure: Figure) -> Image.Image:
-    resampler = FigureCanvasAgg(figure)
-    resampler.draw()
-    return Image.fromarray(np.asarray(resampler.buffer_rgba()))
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba()))
 
 
 def box_plots(scores: Mapping[str, pd.DataFrame], labels: Mapping[str, str]) -> Image.Image:

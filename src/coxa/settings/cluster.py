@@ -13,6 +13,12 @@ Quantity = Annotated[str, StringConstraints(pattern=r"^\d+(\.\d+)?(m|[KMGT]i?)?$
 
 
 class Toleration(Section):
+    """Which taint a pod accepts.
+
+    Attributes:
+        key, operator, value, effect: As in Kubernetes.
+    """
+
     key: Label
     operator: Literal["Exists", "Equal"] = "Exists"
     value: Label | None = None
@@ -20,7 +26,11 @@ class Toleration(Section):
 
 
 class Pool(Section):
-    """One kind of pod: its image, what it asks for, and the nodes that may take it."""
+    """One kind of pod: its image, what it asks for, and the nodes that may take it.
+
+    Attributes:
+        cpu, memory, node_selector, tolerations: As in a pod's manifest. Memory is also its limit.
+    """
 
     image: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._/:@-]*$")
     cpu: Quantity = Field(coerce_numbers_to_str=True)

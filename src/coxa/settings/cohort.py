@@ -11,10 +11,11 @@ class Cohort(Section):
     """What to simulate.
 
     Attributes:
+        kind: 3D sweeps of hips, 2D stills of hips, or radiographs of legs.
         sweeps: In each exam; for frames, the number of stills.
         doubtful, inadequate: The expected shares of sweeps labelled "maybe" and "no". An
             inadequate radiograph has its hips or its ankles cut off.
-        voxel_mm: The spacing of volumes; `pixel_mm` is about that of radiographs.
+        voxel_mm, pixel_mm: The spacing of volumes, and roughly that of radiographs.
         head_labels: Whether the head is labelled by a mask, or by key points as in the thesis.
         variety: Of volumes' anatomy, probes and fields of view. That of frames is always wide.
         echo: `pulses` is the second echo model, which is for testing.

@@ -39,7 +39,9 @@ class Augmentation(Section):
     """The largest change of each kind; each sample draws its own.
 
     Attributes:
-        zoom: Along all axes together, as a share. `stretch` is along each axis by itself.
+        zoom, stretch: As a share: of all axes together, and of each by itself.
+        rotation_deg: About each axis.
+        gamma, gain: Of the echo: the range of its exponent, and a share of its brightness.
         shift, elastic: In voxels of the network's input.
         flip: Axes to mirror half of the time. Not y: shadows would fall above bone.
     """
@@ -66,12 +68,14 @@ class LogRange(Section):
 
 
 class Tuning(Section):
-    """Attributes:
-    trials: Each is cross-validated, unless it is pruned. The first has the method's own settings.
-    share: How much of the final training's steps each fold gets.
-    screening: A trial is first trained on one fold for this share of its steps, and goes on only
-        if it is in the best quarter so far. Null leaves that out, as do five trials or fewer.
-    search: For each setting of the method, a range, searched on a log scale, or a list of choices.
+    """Optuna's search over a method's settings.
+
+    Attributes:
+        trials: Each is cross-validated, unless it is pruned. The first has the method's settings.
+        share: How much of the final training's steps each fold gets.
+        screening: A trial first trains on one fold for this share of its steps, and goes on only
+            if it is in the best quarter so far. Null leaves that out, as do five trials or fewer.
+        search: For each setting, a range `{low, high}` on a log scale, or a list of choices.
     """
 
     trials: NonNegativeInt = 0
@@ -81,22 +85,31 @@ class Tuning(Section):
 
 
 class Method(Section):
-    """Attributes:
-    task: `segment` gives masks, `sphere` the head's centre and radius, `adequacy` a score for the
-        scan and `slices` a score for each slice. `pretrain` needs no labels.
-    sees: The whole image, or each of a leg's regions, with the right leg mirrored.
-    looks_closer: Whether a frame whose hip is small is segmented again, cropped to the hip.
-    starts_from: The entry of `pretraining` whose encoder it starts with.
-    label_share: The share of the training patients whose labels it may use.
-    size: The network's input, (x, y) or (x, y, z). A 2D network takes volumes slice by slice.
-    reads: The folder of `data/` that its samples come from: `masks` if a channel is a structure,
-        and `encoders` if it starts from one.
-    cutoffs: The probability above which a voxel belongs to a structure; by default a half.
-    slices: How many slices of each volume a 2D network trains on.
-    maybe: Whether an adequacy network ignores doubtful sweeps, or learns them as inadequate.
-    min_steps: A small study trains for more epochs, until it has taken this many steps.
-    schedule: `cosine` warms up and then falls to 0. `steps` falls by `decay` at each milestone.
-    crossfit_share: How much of the training's steps the segmenters of out-of-fold masks get.
+    """One entry of `methods` or `pretraining`.
+
+    Attributes:
+        task: `segment` gives masks, `sphere` the head's centre and radius, `adequacy` a score for
+            the scan and `slices` one for each slice. `pretrain` needs no labels.
+        network: An architecture's `name`, and its own settings.
+        channels: What the network is shown: the echo, filters of it, or predicted masks.
+        structures: What a segmenter learns.
+        loss: `own` is that of a network that brings one.
+        epochs, batch_size: On each device.
+        learning_rate, weight_decay: Of AdamW.
+        sees: The whole image, or each of a leg's regions, with the right leg mirrored.
+        looks_closer: Whether a frame whose hip is small is segmented again, cropped to the hip.
+        starts_from: The entry of `pretraining` whose encoder it starts with.
+        label_share: The share of the training patients whose labels it may use.
+        size: The network's input, (x, y) or (x, y, z). A 2D network takes volumes slice by slice.
+        reads: The folder of `data/` that it reads: `masks` if a channel is a structure, and
+            `encoders` if it starts from one.
+        cutoffs: The probability above which a voxel belongs to a structure; by default a half.
+        slices: How many slices of each volume a 2D network trains on.
+        maybe: Whether an adequacy network ignores doubtful sweeps, or learns them as inadequate.
+        min_steps: A small study trains for more epochs, until it has taken this many steps.
+        schedule, milestones, decay: `cosine` warms up and then falls to 0. `steps` multiplies the
+            rate by `decay` at each epoch in `milestones`.
+        crossfit_share: How much of the training's steps the segmenters of out-of-fold masks get.
     """
 
     task: Task

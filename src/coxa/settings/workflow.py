@@ -54,6 +54,12 @@ class Hardware(Section):
 
 
 class Measuring(Section):
+    """Which methods measure together.
+
+    Attributes:
+        regions, bones: For legs: the detector, and the segmenter.
+    """
+
     pelvis: Name | None = None
     femoral_head: Name | None = None
     regions: Name | None = None

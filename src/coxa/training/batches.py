@@ -29,7 +29,7 @@ class Batches:
         self._on_device = _held_on(device, samples)
 
     def take(self, indices: Tensor, augment: bool) -> Batch:
-        """What is small is worked out on the host, so that nothing here waits for the device."""
+        """Return a batch. What is small is computed on the host, which never waits for a GPU."""
         method, channels = self._method, len(self._method.channels)
         samples, rows = self._samples, indices.numpy()
         if self._on_device is None:

@@ -39,7 +39,7 @@ def coverage_percent(depth: float, head: Sphere) -> float:
 
 
 def is_decentred(bone: Bone, head: Sphere) -> bool:
-    """Whether the head has left the socket, outwards or upwards."""
+    """Return whether the head has left the socket, outwards or upwards."""
     share = covered_share(bone.depth_below_ilium(head.centre), head)
     return bool(share < DECENTRED_BELOW or bone.in_section(head.centre)[0] < 0)
 

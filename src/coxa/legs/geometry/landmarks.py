@@ -93,7 +93,7 @@ class _Finder:
             self.lateral = across * (across @ (upper[: len(upper) // 2].mean(0) - places[0]))
 
     def shaft(self, bone: str) -> list[Floats]:
-        """Shafts are bowed, so the axis of a part of one would be another."""
+        """Return two points on a whole shaft's axis. It is bowed, so a part would give others."""
         self._whole(bone, self._outline(bone), margin=0.008)
         return list(self._shaft(bone)[0])
 
@@ -156,7 +156,7 @@ class _Finder:
         return [head.centre, head.centre - head.radius * self._mechanical_axes(head)[1]]
 
     def neck(self) -> list[Floats]:
-        """Midway between the two places where a circle around the head crosses the femur's edge."""
+        """Return the middle of the arc in which a circle around the head crosses the neck."""
         head, offsets = self._around_head()
         distances = np.linalg.norm(offsets, axis=1)
         crossing = offsets[np.abs(distances / head.radius - _NECK_REACH) < 0.08]

@@ -15,7 +15,7 @@ _LONG_BONE_MARGIN = 0.03  # of its length
 
 
 def usual_lateral(side: str) -> Floats:
-    """Radiographs are shown as if facing the patient, whose left is then on the right."""
+    """Return the lateral direction in a picture that faces the patient."""
     return np.array([1.0 if side == "left" else -1.0, 0.0])
 
 

@@ -115,7 +115,7 @@ class Hip:
 
 
 def _arch(fraction: Floats) -> Floats:
-    """A bump of height 1 between 0 and 1, with no mean slope, so that it leaves alpha alone."""
+    """Return a bump of height 1 between 0 and 1. It has no mean slope, so alpha is unchanged."""
     return np.maximum(4 * fraction * (1 - fraction), 0) ** 2
 
 

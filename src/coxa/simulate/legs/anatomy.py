@@ -16,10 +16,12 @@ SHAFT_STATIONS = (0.25, 0.75)  # of a bone's length, where its shaft's axis is t
 
 @dataclass(frozen=True, eq=False)
 class Leg:
-    """Attributes:
-    points: The places from which the bones are built.
-    size: The bones' girth, relative to a usual adult's.
-    flesh: Likewise, the soft tissue's.
+    """One leg's skeleton.
+
+    Attributes:
+        points: The places from which the bones are built.
+        size: The bones' girth, relative to a usual adult's.
+        flesh: Likewise, the soft tissue's.
     """
 
     points: dict[str, Floats]
