@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import coxa
-from coxa.anatomy.head import Sphere, centre_drift, fit_head, sphere_through
+from coxa.anatomy.head import Sphere, fit_head, sphere_through
 from coxa.core.arrays import bounding_box
 from coxa.core.axes import Axes
 from coxa.core.errors import UnmeasurableError
@@ -171,15 +171,6 @@ def test_a_head_cut_by_the_field_of_view_gives_its_whole_sphere(centre_z, radius
 
     assert sphere.centre == pytest.approx(centre, abs=0.1)
     assert sphere.radius == pytest.approx(radius, abs=0.1)
-
-
-def test_a_head_that_jumps_between_slices_wanders_by_that_much():
-    phantom = phantoms.hip(tilt_deg=(8, 8, 8))
-    jolted = phantom.head.copy()
-    jolted[44:] = np.roll(jolted[44:], 5, axis=2)
-
-    assert centre_drift(phantom.head, phantom.affine) < 0.015
-    assert centre_drift(jolted, phantom.affine) == pytest.approx(1.5 / 7.5, abs=0.02)
 
 
 def test_key_points_give_a_sphere_and_a_mask_cut_to_their_box():

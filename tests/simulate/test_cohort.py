@@ -46,6 +46,7 @@ def test_each_fault_is_named_by_the_criteria_with_advice():
     for sweep in (sweep for infant in range(4) for sweep in simulate_infant(cohort, 0, infant)):
         criteria = view_criteria(
             measure_masks(sweep.labels, sweep.scan.probe_affine, True),
+            sweep.scan.array,
             sweep.labels,
             sweep.scan.probe_affine,
         )

@@ -1,6 +1,5 @@
 """The femoral head: a sphere, or in a frame a circle."""
 
-import contextlib
 import math
 from dataclasses import dataclass
 
@@ -14,7 +13,6 @@ MIN_PIXELS = 30
 
 _FLAT = 0.02  # the edge's least spread over its greatest
 _MAX_ROUGHNESS = 0.15  # of the radius
-_BROAD_SLICE = 0.4  # of the largest slice's area
 _FILL_RANGE = (0.25, 1.5)  # the mask's volume over the sphere's
 
 
@@ -101,26 +99,6 @@ def fit_head(mask: Mask, affine: Floats) -> Sphere:
     if scale > _MAX_ROUGHNESS * sphere.radius or not _FILL_RANGE[0] < fill < _FILL_RANGE[1]:
         raise UnmeasurableError("the femoral head mask is not round, or too little of it shows")
     return sphere
-
-
-def centre_drift(mask: Mask, affine: Floats) -> float:
-    """Return how many radii the head's centre moves between the slices that cut it broadly.
-
-    Every slice of a sphere has the same centre, however the probe is tilted. If it moves, so did
-    the infant.
-    """
-    mask = largest_component(mask)
-    areas = np.count_nonzero(mask, axis=(1, 2))
-    centres = []
-    for z in np.flatnonzero(areas > _BROAD_SLICE * areas.max()):
-        with contextlib.suppress(UnmeasurableError):
-            centres.append(
-                sphere_through(_outer_faces(mask[z]) @ affine[:2, :2].T).centre + z * affine[:2, 2]
-            )
-    if len(centres) < 4:
-        return 0.0
-    radius = math.sqrt(areas.max() * affine[0, 0] * affine[1, 1] / math.pi)
-    return float(np.linalg.norm(np.subtract(*np.percentile(centres, [92, 8], axis=0)))) / radius
 
 
 def _outer_faces(mask: Mask) -> Floats:

@@ -1,4 +1,4 @@
-"""Measuring from given masks or landmarks. Only the labels are judged, never the pixels."""
+"""Measuring from given masks or landmarks. Of the pixels, only a sweep's movement is judged."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -55,7 +55,7 @@ def read_labelled(
             found = measure_landmarks(placed, shown, affine)
         else:
             found = by_masks(shown, affine, is_calibrated)
-        adequacy = assess_labels(found, shown, affine)
+        adequacy = assess_labels(found, scan.array[index], shown, affine)
         result = accepted(found, adequacy, frame)
         if adequacy.complaints and result.status == "ok":  # the measures are kept, without a type
             result = with_reasons(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from coxa.core.arrays import Floats, Mask
+from coxa.core.arrays import Array, Floats, Mask
 from coxa.core.structures import FEMORAL_HEAD
 from coxa.hip.adequacy.criteria import Criterion, view_criteria
 from coxa.hip.adequacy.plausibility import implausibility
@@ -43,12 +43,15 @@ class Adequacy:
     skipped: tuple[Reason, ...] = ()
 
 
-def assess_labels(found: Findings, masks: Mapping[str, Mask], affine: Floats) -> Adequacy:
-    return _by_worst(view_criteria(found, masks, affine), found, _UNMET_BY_LABELS)
+def assess_labels(
+    found: Findings, image: Array, masks: Mapping[str, Mask], affine: Floats
+) -> Adequacy:
+    return _by_worst(view_criteria(found, image, masks, affine), found, _UNMET_BY_LABELS)
 
 
 def assess_prediction(
     found: Findings,
+    image: Array,
     masks: Mapping[str, Mask],
     segmentations: Mapping[str, Segmentation],
     affine: Floats,
@@ -64,7 +67,7 @@ def assess_prediction(
         head = segmentations[FEMORAL_HEAD].certainty(FEMORAL_HEAD)
         if is_frame and found.head and head > thresholds["clear_head"]:
             objection = _TRANSVERSE
-    criteria, share = view_criteria(found, masks, affine), 1.0
+    criteria, share = view_criteria(found, image, masks, affine), 1.0
     if is_frame:
         criteria += plane_criteria(found, bone, thresholds)
         share = checklist_share(bone, thresholds)

@@ -6,12 +6,14 @@ Lengths are in radii of the femoral head, so they need no calibration and suit a
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from coxa.anatomy.head import Sphere, centre_drift
+from coxa.anatomy.head import Sphere
 from coxa.core.arrays import Array, Floats, Mask, bounding_box
 from coxa.core.structures import FEMORAL_HEAD
+from coxa.hip.adequacy.movement import largest_jolt_mm
 from coxa.hip.findings import Findings
 from coxa.hip.geometry.bone import Bone
 from coxa.hip.structures import PELVIS
@@ -20,7 +22,7 @@ from coxa.hip.structures import PELVIS
 _WIDTH = (0.6, 1.6)  # of the bone across the sweep
 _HEAD_CLEARANCE = (0.3, 1.1)  # from its centre to the field's edge
 _ILIUM_ROOM, _ILIUM_SHOWN, _ROOF_SHOWN = (0.5, 1.5), (0.4, 1.1), (0.25, 0.75)
-_HEAD_DRIFT = (0.16, 0.02)
+_JOLT_MM = (1.1, 0.5)
 
 _ROOF_LENGTH = 1.2  # in a usual hip
 _RIM_TO_HEAD = 1.3  # radii, along the ilium, in a usual hip
@@ -48,20 +50,21 @@ def grade(value: float, bad: float, good: float) -> float:
     return 0.5 + 0.5 * math.tanh(2.2 * ((value - bad) / (good - bad) - 0.5))
 
 
-def view_criteria(found: Findings, masks: Mapping[str, Mask], affine: Floats) -> list[Criterion]:
+def view_criteria(
+    found: Findings, image: Array, masks: Mapping[str, Mask], affine: Floats
+) -> list[Criterion]:
     """Return those criteria of the field of view that can be measured."""
     if not masks:
         return []
-    shape = next(iter(masks.values())).shape
-    field = _Field(np.array(shape[::-1]), affine)
+    field = _Field(np.array(image.shape[::-1]), affine)
     criteria = list(_cuts(found, masks, field))
     if found.bone is not None:
         criteria.append(_bone_extent(found.bone, _radius(found)))
     elif found.head is not None and len(affine) == 3 and PELVIS in masks:
         width = np.count_nonzero(masks[PELVIS].any(axis=(1, 2))) * affine[2, 2]
         criteria.append(_little_bone(grade(width / found.head.radius, *_WIDTH)))
-    if len(affine) == 3 and FEMORAL_HEAD in masks:
-        criteria.append(_movement(centre_drift(masks[FEMORAL_HEAD], affine)))
+    if image.ndim == 3 and (hip := bounding_box(reduce(np.logical_or, masks.values()))):
+        criteria.append(_movement(largest_jolt_mm(image, affine, hip)))
     return criteria
 
 
@@ -146,9 +149,9 @@ def _little_bone(score: float) -> Criterion:
     return Criterion("little_bone", score, complaint)
 
 
-def _movement(shift: float) -> Criterion:
+def _movement(jolt_mm: float) -> Criterion:
     complaint = (
-        f"movement: the femoral head shifts by {shift:.0%} of its radius between slices; "
+        f"movement: the picture jumps by {jolt_mm:.1f} mm between slices; "
         "hold the probe and the infant still, and sweep again"
     )
-    return Criterion("movement", grade(shift, *_HEAD_DRIFT), complaint)
+    return Criterion("movement", grade(jolt_mm, *_JOLT_MM), complaint)
