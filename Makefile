@@ -3,7 +3,7 @@ PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: demo test lint docs bench lock image cluster-check
+.PHONY: demo test lint docs builtin bench lock image cluster-check
 
 demo: .venv/installed  ## Run the main job on simulated volumes
 	$(BIN)/dvc repro
@@ -21,6 +21,11 @@ lint: .venv/installed
 docs: .venv/installed  ## Write the manual's generated page and picture
 	$(BIN)/python docs/tools/settings_page.py > docs/settings.md
 	$(BIN)/python docs/tools/angles_picture.py docs/images/angles.png
+
+builtin: .venv/installed  ## Train the package's own 2D model anew, on simulation alone
+	test -d build/builtin || $(BIN)/coxa init build/builtin --profile frames
+	cd build/builtin && ../../$(BIN)/dvc repro
+	rm -rf src/coxa/builtin && cp -r build/builtin/models src/coxa/builtin
 
 bench: .venv/installed  ## Time coxa beside its baselines; BENCH=gpu runs one part
 	$(BIN)/python -m benchmarks $(BENCH)

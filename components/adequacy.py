@@ -14,7 +14,7 @@ from coxa.tracking.tracker import Run
 _ON_ONE_STUDY = "Trained and tested on the real scans of one study."
 _ON_SIMULATION = (
     "Trained and tested on simulated scans only, so its errors on real ones may be far larger "
-    "than its figures and intervals say. To train on real ones, use `coxa init --study`."
+    "than its figures say. To train on real ones, use `coxa init --study`."
 )
 
 

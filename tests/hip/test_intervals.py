@@ -11,12 +11,17 @@ from coxa.hip.intervals import with_intervals
 from coxa.hip.verdict import classified
 from coxa.metrics.conformal import grouped_quantile
 from coxa.subject.age import Age
-from coxa.subject.card import Calibration
+from coxa.subject.card import Calibration, MeasurerCard
 
 
 def frame(number, alpha, adequacy, **others):
     values = {"alpha_deg": alpha, "graf_type": "I", "adequacy": adequacy} | others
     return coxa.Result(number, "ok", **values)
+
+
+def card(calibration, is_simulated=False):
+    lineage = {"is_simulated": is_simulated}
+    return MeasurerCard(kind="frames", segmenters={}, calibration=calibration, lineage=lineage)
 
 
 def study(calibration, test, rng):
@@ -61,9 +66,14 @@ def test_test_patients_play_no_part_in_calibrating():
 def test_an_interval_takes_19_patients_however_many_scans_they_have(patients):
     calibration, _ = calibrate(study(patients, 2, np.random.default_rng(0)), hip)
 
-    result = with_intervals(frame(0, 70.0, 1), {"alpha_deg": 1.0}, calibration)
+    result = with_intervals(
+        frame(0, 70.0, 1, fhc_percent=50.0),
+        {"alpha_deg": 1.0, "fhc_percent": 1.0},
+        card(calibration),
+        False,
+    )
 
-    assert (result.alpha_ci95_deg is None) == (patients < 19)
+    assert (result.alpha_ci95_deg == (63, 77)) == (patients < 19)
     assert any("had 18" in reason for reason in result.reasons) == (patients < 19)
 
 
@@ -72,7 +82,10 @@ def test_an_interval_across_a_boundary_names_both_types():
 
     hard, easy = (
         classified(
-            with_intervals(frame(0, 61.0, 1), {"alpha_deg": interval_scale}, calibration), Age(100)
+            with_intervals(
+                frame(0, 61.0, 1), {"alpha_deg": interval_scale}, card(calibration), False
+            ),
+            Age(100),
         )
         for interval_scale in (0.2, 0.05)
     )
@@ -80,6 +93,23 @@ def test_an_interval_across_a_boundary_names_both_types():
     assert (hard.alpha_ci95_deg, hard.borderline) == ((59, 63), ("I", "IIb"))
     assert hard.reason_codes == ["borderline"] and "I or IIb" in hard.reasons[0]
     assert (easy.borderline, easy.reasons) == (None, [])
+
+
+@pytest.mark.parametrize("is_simulated", [True, False])
+def test_an_interval_calibrated_on_simulation_is_given_to_no_real_scan(is_simulated):
+    multiples = {"alpha_deg": 2.0, "beta_deg": 2.0, "fhc_percent": 2.0}
+    simulated = card(Calibration(patients=40, multiples=multiples), is_simulated=True)
+    measured = frame(0, 64.0, 1, beta_deg=35.0, fhc_percent=60.0)
+
+    result = with_intervals(measured, dict.fromkeys(multiples, 1.0), simulated, is_simulated)
+
+    if is_simulated:
+        assert (result.alpha_ci95_deg, result.fhc_ci95_percent) == ((62, 66), (58, 62))
+    else:
+        assert result.alpha_ci95_deg == pytest.approx((56.72, 71.28), abs=0.01)  # √(7² + 2²)
+        assert result.beta_ci95_deg == pytest.approx((20.86, 49.14), abs=0.01)
+        assert (result.fhc_ci95_percent, result.reason_codes) == (None, ["no_interval"])
+    assert classified(result, Age(100)).borderline == (None if is_simulated else ("Ia", "IIb"))
 
 
 def test_every_type_between_the_limits_is_named():
@@ -92,7 +122,9 @@ def test_a_decentred_hip_is_offered_no_type_better_than_d():
     (measured,) = coxa.measure(coxa.Scan(phantom.labels["pelvis"], "frames"), phantom.labels)
     calibration = Calibration(patients=40, multiples={"alpha_deg": 6})
 
-    result = classified(with_intervals(measured, {"alpha_deg": 1.0}, calibration), Age(10))
+    result = classified(
+        with_intervals(measured, {"alpha_deg": 1.0}, card(calibration), False), Age(10)
+    )
 
     assert result.borderline == coxa.summarise([result], 10).borderline == ("D", "III/IV")
     assert result.decentred

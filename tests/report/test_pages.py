@@ -61,8 +61,9 @@ def examined(alpha):
     phantom = phantoms.hip(alpha, cup=0.03, spacing=(0.4, 0.4, 0.4))
     found = measure_masks(phantom.labels, phantom.affine, True)
     calibration = Calibration(patients=30, multiples={"alpha_deg": 2})
+    card = MeasurerCard(kind="volume", segmenters={}, calibration=calibration)
     result = accepted(found, Adequacy(0.9, None, []), None)
-    result = classified(with_intervals(result, {"alpha_deg": 1}, calibration), Age(100))
+    result = classified(with_intervals(result, {"alpha_deg": 1}, card, True), Age(100))
     view = View(phantom.pelvis * 200, phantom.affine, phantom.labels, found.sketch, result)
     return ExaminedHip(coxa.summarise([result], 100), view, views=1)
 

@@ -22,7 +22,7 @@ def exam(
     ] = None,
     right: Sides = None,
     left: Sides = None,
-    models: options.Models = "models",
+    models: options.Models = None,
     label_map: options.LabelMap = None,
     spacing: options.Spacing = None,
     axes: options.Axes = "xyz",

@@ -38,7 +38,7 @@ _HIP_COLUMNS = {
 
 def measure(
     scans: options.Scans,
-    models: options.Models = "models",
+    models: options.Models = None,
     labels: Labels = None,
     label_map: options.LabelMap = None,
     spacing: options.Spacing = None,
@@ -67,7 +67,7 @@ def measure(
 
 def legs(
     images: options.Scans,
-    models: options.Models = "models",
+    models: options.Models = None,
     labels: Labels = None,
     label_map: options.LabelMap = None,
     spacing: options.Spacing = None,

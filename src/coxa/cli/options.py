@@ -8,7 +8,10 @@ from coxa.cli.output import Refusals
 from coxa.core.errors import InputError
 
 Scans = Annotated[list[str], Argument(metavar="SCAN...", help="Files or folders.")]
-Models = Annotated[str, Option(metavar="DIR", help="The trained models.")]
+Models = Annotated[
+    str | None,
+    Option(metavar="DIR", help="A model folder, or builtin. By default ./models, or else builtin."),
+]
 AgeDays = Annotated[float | None, Option(min=0, help="Tells Graf's types IIa and IIb apart.")]
 MatureDays = Annotated[float, Option(help="The age from which type IIa is IIb.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]

@@ -31,7 +31,7 @@ class Axes:
         return np.ascontiguousarray(np.flip(array, self._flipped).transpose(self._order))
 
     def to_stored(self, array: Array) -> Array:
-        return np.flip(array.transpose(np.argsort(self._order)), self._flipped)
+        return np.flip(array.transpose(np.argsort(self._order).tolist()), self._flipped)
 
     def index_change(self, stored_shape: tuple[int, ...]) -> Floats:
         """Return the (4, 4) map from the probe's indices to the stored ones."""

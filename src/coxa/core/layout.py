@@ -4,6 +4,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
 TEMPLATE = PACKAGE / "template"
+BUILTIN = PACKAGE / "builtin"  # the 2D hip model
 
 PARAMS = Path("params.yaml")
 GRAPH = Path("dvc.yaml")

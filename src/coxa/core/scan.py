@@ -45,6 +45,7 @@ class Scan:
         other_affines: Where other programs put the voxels, if they read the header otherwise.
         unscaled_affine: Without calibration, what gives the shape of the pixels.
         is_stored_reversed: Whether the file has the slices in the opposite order.
+        is_simulated: Whether its file has the simulator's mark.
     """
 
     array: Array
@@ -57,6 +58,7 @@ class Scan:
     other_affines: tuple[Floats, ...] = field(default=(), repr=False)
     unscaled_affine: Floats | None = field(default=None, repr=False)
     is_stored_reversed: bool = field(default=False, repr=False)
+    is_simulated: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.array.ndim != 3 or self.array.size == 0:

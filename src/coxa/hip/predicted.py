@@ -52,7 +52,7 @@ class Reader:
             lambda view: self.analyse(scan.array[view[1]], affine, is_calibrated), scan.views
         )
         for (frame, index), analysis in zip(scan.views, analyses, strict=True):
-            result = self._verdict(analysis, frame, age)
+            result = self._verdict(analysis, frame, age, scan.is_simulated)
             reading.results.append(result)
             reading.sketches.append(analysis.found.sketch if result.status == "ok" else Sketch())
             for name, mask in reading.masks.items():
@@ -67,16 +67,20 @@ class Reader:
         sources = {structure: outputs[name] for structure, name in self._sources.items()}
         masks = {structure: own.mask(structure) for structure, own in sources.items()}
         found = measure_masks(masks, affine, is_calibrated, is_predicted=True)
-        adequacy = assess_prediction(found, masks, sources, affine, is_calibrated, self._thresholds)
+        adequacy = assess_prediction(
+            found, image, masks, sources, affine, is_calibrated, self._thresholds
+        )
         if self._card.adequacy_method != CRITERIA and not adequacy.objection:
             classifier = self._networks[self._card.adequacy_method]
             adequacy = replace(adequacy, score=classifier.adequacy(image, affine, masks))
         return Analysis(masks, found, adequacy, interval_scales(found, sources))
 
-    def _verdict(self, analysis: Analysis, frame: int | None, age: Age) -> Result:
+    def _verdict(
+        self, analysis: Analysis, frame: int | None, age: Age, is_simulated: bool
+    ) -> Result:
         _, found, adequacy, scales = analysis
         if adequacy.objection or adequacy.score < self._card.adequacy_threshold:
             return declined(adequacy, frame)
-        result = with_intervals(accepted(found, adequacy, frame), scales, self._card.calibration)
+        result = with_intervals(accepted(found, adequacy, frame), scales, self._card, is_simulated)
         result = with_reasons(result, *reasons_of(result), *adequacy.complaints, *adequacy.skipped)
         return classified(result, age)

@@ -21,6 +21,13 @@ class Result:
             `plane_` values are measured in that plane, as in a frame.
         decentred: Whether the head has left the socket; None where that cannot be told.
         reason_codes: A stable name for each of `reasons`, in the same order.
+        pane: On a dual screen, 0 or 1 from the left.
+        dislocation: `III` if the head has pushed the cartilage roof up, `IV` if it has pressed it
+            down, `III/IV` if that does not show; None unless the head has left the socket so far.
+        points: A frame's landmarks as (x, y) in its pixels. The base line runs through
+            `ilium_start` and `ilium_end`, the roof line through `lower_limb` and `bony_rim`, and
+            the cartilage roof line through `turning_point` and `labrum`.
+        checklist: Whether each item of Graf's checklist shows, if the model looks for them.
     """
 
     frame: int | None = None
@@ -51,6 +58,10 @@ class Result:
     plane_fhc_percent: float | None = None
     decentred: bool | None = None
     reason_codes: list[str] = field(default_factory=list)
+    pane: int | None = None
+    dislocation: str | None = None
+    points: dict[str, tuple[float, float]] | None = None
+    checklist: dict[str, bool] | None = None
 
 
 MEASURES = measures_of(Result)

@@ -101,7 +101,8 @@ def _by_index(path: Path, mask: Mask, scan: Scan) -> Mask:
 
 
 def _spacings_differ(pair: Pair) -> bool:
-    return not np.allclose(*(np.sort(spacing_of(affine)) for affine in pair), rtol=1e-3)
+    first, second = (np.sort(spacing_of(affine)) for affine in pair)
+    return not np.allclose(first, second, rtol=1e-3)
 
 
 def _at_spacing_of(own: Floats, other: Floats) -> Floats:

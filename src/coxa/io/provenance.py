@@ -28,12 +28,14 @@ def mark_simulated(path: Path) -> None:
 
 def are_simulated(scans: Collection[Path]) -> bool:
     """Return whether the simulator made every one of these files."""
-    marks = [_is_marked(path) for path in scans]
+    marks = [is_marked(path) for path in scans]
     if any(marks):
         return all(marks)
     return bool(scans) and all(_UNMARKED.search(path.resolve().as_posix()) for path in scans)
 
 
-def _is_marked(path: Path) -> bool:
+def is_marked(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return _MARK in file.read(_HEADER_BYTES)

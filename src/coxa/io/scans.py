@@ -13,6 +13,7 @@ from coxa.core.arrays import Floats
 from coxa.core.errors import InputError
 from coxa.core.scan import Scan
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster
+from coxa.io.provenance import is_marked
 from coxa.io.raster import Raster, spacing_of, to_grey
 from coxa.io.tables import parse_number
 
@@ -32,7 +33,8 @@ def read_scan(path: str | os.PathLike[str], spacing_mm: Spacing | None = None) -
     Raises:
         InputError: The file is unreadable, too large or ambiguous.
     """
-    return scan_of(read_raster(Path(path)), str(path), spacing_mm)
+    scan = scan_of(read_raster(Path(path)), str(path), spacing_mm)
+    return replace(scan, is_simulated=is_marked(Path(path)))
 
 
 def scan_of(raster: Raster, path: str, spacing_mm: Spacing | None) -> Scan:

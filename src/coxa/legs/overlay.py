@@ -6,11 +6,11 @@ from PIL.Image import Image
 
 from coxa.core.scan import Scan
 from coxa.legs.result import LegResult
-from coxa.overlay.panel import WIDTH, draw_redacted
+from coxa.overlay.panel import WIDTH, draw_redacted, draw_sketch
 from coxa.overlay.redaction import redact_radiograph
 from coxa.subject.reading import Reading
 
-draw_panel = partial(draw_redacted, redact_radiograph)
+draw_panel = partial(draw_redacted, redact_radiograph, draw_sketch)
 
 
 def draw(scan: Scan, reading: Reading[LegResult]) -> Image:

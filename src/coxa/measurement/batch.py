@@ -16,7 +16,7 @@ from coxa.io.guards import reading
 from coxa.measurement.results_table import write_results
 
 FORMAT = 1
-SEGMENTATION, OVERLAY = ".seg.nrrd", ".overlay.png"
+SEGMENTATION, OVERLAY, POINTS = ".seg.nrrd", ".overlay.png", ".mrk.json"
 
 _TABLE, _RECORDS = "results.csv", ".coxa"
 
@@ -44,7 +44,7 @@ class ResultsFolder:
     """Each scan gets a name of its own, and a record in `.coxa/` that says whose the name is.
 
     A name is never taken from another scan, even one that was at the same path, or from a file
-    that coxa did not write. A segmentation that somebody has edited is never written over.
+    that coxa did not write. Masks or points that somebody has edited are never written over.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -64,22 +64,23 @@ class ResultsFolder:
     def finished(self, source: Source, job: str) -> Line | None:
         """Return a scan's line of results, if the same job has already written all its outputs."""
         name = self._own_name(source)
-        if name is None or not all(path.exists() for path in self._outputs(name)):
+        if name is None or not all(path.exists() for path in self._outputs(name)[:2]):
             return None
         record = self._read(name)
         return record["line"] if record.get("job") == job else None
 
     def save(
-        self, source: Source, job: str, line: Line, write: Callable[[Path, Path], None]
+        self, source: Source, job: str, line: Line, write: Callable[[Path, Path, Path], None]
     ) -> None:
-        """Record a scan's results. `write` gets the paths of its segmentation and its overlay."""
+        """Record a scan's results. `write` gets the paths of its masks, overlay and points."""
         record = {"format": FORMAT, "source": source.place, "content": source.content}
         with self._locked():
             name = self._own_name(source) or self._free_name(source)
             write_json(self._record(name), record)  # the name is taken, and unfinished
             self._index(name, record)
+            self._outputs(name)[2].unlink(missing_ok=True)  # only some results have points
             write(*self._outputs(name))
-            ending = {"job": job, "line": line, "masks": self._masks_digest(name)}
+            ending = {"job": job, "line": line, **self._digests(name)}
             write_json(self._record(name), record | ending)
 
     def masks_of(self, scan: str) -> Path | None:
@@ -128,7 +129,7 @@ class ResultsFolder:
         return source.path.stat().st_ctime_ns <= self._record(name).stat().st_mtime_ns
 
     def _outputs(self, name: str) -> list[Path]:
-        return [self._folder / f"{name}{suffix}" for suffix in (SEGMENTATION, OVERLAY)]
+        return [self._folder / f"{name}{suffix}" for suffix in (SEGMENTATION, OVERLAY, POINTS)]
 
     def _record(self, name: str) -> Path:
         return self._records / f"{name}.json"
@@ -148,9 +149,12 @@ class ResultsFolder:
         return record
 
     def _was_edited(self, name: str) -> bool:
-        written = self._read(name).get("masks")
-        return written is not None and self._masks_digest(name) not in (None, written)
+        record = self._read(name)
+        return "masks" in record and any(
+            record.get(key) != own for key, own in self._digests(name).items()
+        )
 
-    def _masks_digest(self, name: str) -> str | None:
-        path = self._outputs(name)[0]
-        return digest(path) if path.exists() else None
+    def _digests(self, name: str) -> dict[str, str]:
+        masks, _, points = self._outputs(name)
+        files = {"masks": masks, "points": points}
+        return {key: digest(path) for key, path in files.items() if path.exists()}

@@ -5,14 +5,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from coxa.core.arrays import Floats, transform
 from coxa.core.axes import Axes
 from coxa.core.errors import InputError
+from coxa.core.scan import Scan
 from coxa.core.structures import SubjectName
 from coxa.io.files import digest
 from coxa.io.formats import with_companions
 from coxa.io.guards import reading
 from coxa.io.labels import LabelMap
 from coxa.io.lineage import code_hash, fingerprint
+from coxa.io.points import write_points
 from coxa.io.scans import Spacing, read_scan
 from coxa.measurement.batch import ResultsFolder, Source
 from coxa.measurement.label_files import LabelFolder, load_labels
@@ -24,14 +29,30 @@ if TYPE_CHECKING:
     from coxa.measurement.measurer import Measurer
 
 
-def load_measurer(models: str, subject: SubjectName) -> Measurer:
+def load_measurer(models: str | None, subject: SubjectName) -> Measurer:
     from coxa.measurement.measurer import Measurer  # labels need no ONNX Runtime
 
     measurer = Measurer(models)
     if measurer.card.subject != subject:
         command = measurer.subject.COMMAND
-        raise InputError(f"{models}: is a model for `coxa {command}`. Name another with --models.")
+        raise InputError(
+            f"{measurer.name}: is a model for `coxa {command}`. Name another with --models."
+        )
     return measurer
+
+
+def _markups(results: list[dict[str, Any]], stored: Scan) -> dict[str, Floats]:
+    """Return the results' points where 3D Slicer shows them. Several results' are told apart."""
+    points = {}
+    for result in results:
+        parts = [
+            f" {key} {result[key]}" for key in ("frame", "pane") if result.get(key) is not None
+        ]
+        for name, (x, y) in (result.get("points") or {}).items():
+            frame = result["frame"] or 0
+            index = np.array([x, y, frame])
+            points[name + "".join(parts) * (len(results) > 1)] = transform(stored.placement, index)
+    return points
 
 
 @dataclass
@@ -39,7 +60,7 @@ class Job:
     """The options of one call."""
 
     subject: SubjectName
-    models: str
+    models: str | None
     labels: Path | None
     label_map: LabelMap
     spacing_mm: Spacing | None
@@ -93,7 +114,7 @@ class Job:
         line = {
             "scan": path,
             "kind": scan.kind,
-            "models": None if self.labels else self.models,
+            "models": self._measurer and self._measurer.name,
             "tried_on": self.tried_on,
             "results": [asdict(result) for result in found.results],
         } | subject.describe(scan, found.results, self.age, self.is_cine)
@@ -104,9 +125,11 @@ class Job:
             masks = {structure: axes.to_stored(mask) for structure, mask in found.masks.items()}
             picture = subject.draw(scan, found)
 
-            def write(segmentation: Path, overlay: Path) -> None:
+            def write(segmentation: Path, overlay: Path, markups: Path) -> None:
                 write_segmentation(segmentation, masks, stored)
                 write_picture(overlay, picture)
+                if points := _markups(line["results"], stored):
+                    write_points(markups, points)
 
             folder.save(source, key, line, write)
         return line

@@ -14,7 +14,7 @@ from coxa.io.formats import IMAGE_SUFFIXES, stem_of
 from coxa.io.labels import LabelMap, read_labels
 from coxa.io.points import holds_points, is_markups, read_points
 from coxa.io.vocabulary import LANDMARKS
-from coxa.measurement.batch import OVERLAY, SEGMENTATION, ResultsFolder
+from coxa.measurement.batch import OVERLAY, POINTS, SEGMENTATION, ResultsFolder
 
 _SUFFIXES = (*IMAGE_SUFFIXES, ".json", ".fcsv")
 _NNUNET_CHANNEL = re.compile(r"_0000$")
@@ -40,10 +40,11 @@ class LabelFolder:
         self._folder = folder
         self._results = ResultsFolder(folder) if ResultsFolder.exists(folder) else None
         self._labels: dict[str, list[Path]] = defaultdict(list)
+        ours = (OVERLAY, POINTS) if self._results else (OVERLAY,)
         for path in sorted(folder.rglob("*")):
             name, parts = path.name.lower(), path.relative_to(folder).parts
             is_hidden = any(part.startswith(".") for part in parts)
-            if name.endswith(_SUFFIXES) and not name.endswith(OVERLAY) and not is_hidden:
+            if name.endswith(_SUFFIXES) and not name.endswith(ours) and not is_hidden:
                 self._labels[stem_of(path)].append(path)
         self._scans: dict[str, set[Path]] = defaultdict(set)
         for scan in scans:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from coxa.core import layout
 from coxa.core.errors import InputError
 from coxa.core.scan import Scan
 from coxa.inference.card import verify_network
@@ -15,16 +16,26 @@ from coxa.subject.card import MEASURER_CARD, MeasurerCard
 from coxa.subject.protocol import subject_named
 from coxa.subject.reading import Reading
 
+BUILTIN = "builtin"
+
 
 class Measurer:
-    """Loads a model folder, or `models:/NAME@ALIAS` from MLflow, and measures scans with it.
+    """Loads a model and measures scans with it.
+
+    Args:
+        models_dir: A folder, `builtin`, or `models:/NAME@ALIAS` in MLflow. By default `./models`
+            if that holds anything, and otherwise `builtin`.
 
     Raises:
         InputError: The folder holds no finished model, or a damaged one.
     """
 
-    def __init__(self, models_dir: str | os.PathLike[str] = "models") -> None:
-        self.name, self.folder = str(models_dir), Path(models_dir)
+    def __init__(self, models_dir: str | os.PathLike[str] | None = None) -> None:
+        if models_dir is None:
+            has_own = any(path.is_file() for path in layout.MODELS.rglob("*"))
+            models_dir = layout.MODELS if has_own else BUILTIN
+        self.name = str(models_dir)
+        self.folder = layout.BUILTIN if models_dir == BUILTIN else Path(models_dir)
         if self.name.startswith("models:/"):
             self._download = tempfile.TemporaryDirectory()  # removed with this object
             self.folder = download_measurer(self.name, Path(self._download.name))
@@ -54,9 +65,13 @@ class Measurer:
     def read(self, scan: Scan, age: Age | None = None, keep_masks: bool = True) -> Reading:
         """Measure a scan, and keep what an overlay needs."""
         if scan.kind != self.card.kind:
-            profile = "frames" if scan.kind == "frames" else "demo"
+            remedy = (
+                "Give --models builtin"
+                if scan.kind == "frames"
+                else "Train one with the profile `volumes`"
+            )
             raise InputError(
                 f"{scan.name}: is of kind {scan.kind!r}, and the model in {self.name} was trained "
-                f"on {self.card.kind!r}. Use a model of the `{profile}` profile."
+                f"on {self.card.kind!r}. {remedy}."
             )
         return self._reader.read(scan, age or Age(), keep_masks)

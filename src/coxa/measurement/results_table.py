@@ -81,8 +81,8 @@ def _carry_over(path: Path, copy: Path, ours: list[str], rows: list[Row]) -> lis
             by_name.get(identity(old, "name")),
             by_scan.get(identity(old, "scan"), []),
         )
-        if row := (same_scan[0] if len(same_scan) == 1 else named):
-            row.update(cells)
+        if match := (same_scan[0] if len(same_scan) == 1 else named):
+            match.update(cells)
         else:
             lost += bool(cells)
     if lost:

@@ -4,6 +4,8 @@ Nothing is read. A line of text is a row of short, sharp stems with bars between
 font and ink. Echoes are blurred by the beam, and bone and fascia have long edges of one direction.
 """
 
+from functools import reduce
+
 import numpy as np
 from scipy import ndimage
 
@@ -40,7 +42,7 @@ def find_text(image: Array, min_side: int = _MIN_SIDE) -> Mask:
     Args:
         min_side: Large print is sought in halved copies, whose longer side is at least this.
     """
-    grey = to_grey_levels(image).astype(np.int16)
+    grey: Array = to_grey_levels(image).astype(np.int16)
     grey = np.pad(grey, [(0, -length % _CELL) for length in grey.shape], "edge")
     is_upright = has_upright_layers(grey)
     text = _text_cells(grey, is_upright, is_halved=False)
@@ -87,8 +89,10 @@ def _fewer(edges: Edges, height: int, width: int) -> Array:
     """Count the rising and the falling edge pixels around each cell, and return the lesser."""
     counts = np.pad(np.array(edges, np.int16), [(0, 0), (height // 2,) * 2, (width // 2,) * 2])
     rows, columns = edges[0].shape
-    counts = sum(counts[:, row : row + rows] for row in range(height)).clip(0, _MAX_PIXELS_PER_STEM)
-    return np.minimum(*sum(counts[:, :, at : at + columns] for at in range(width)))
+    down: Array = reduce(np.add, (counts[:, row : row + rows] for row in range(height)))
+    down = down.clip(0, _MAX_PIXELS_PER_STEM)
+    across: Array = reduce(np.add, (down[:, :, at : at + columns] for at in range(width)))
+    return across.min(axis=0)
 
 
 def _edges(padded: Array, is_halved: bool) -> Edges:

@@ -49,6 +49,10 @@ class MeasurerCard(Card):
     tried_on: str | None = None
     checksums: dict[Name, str] = {}
 
+    def is_calibrated_for(self, scan_is_simulated: bool) -> bool:
+        """Return whether the calibration can hold on a scan. One on simulation holds only there."""
+        return scan_is_simulated or self.lineage.get("is_simulated") is False
+
     @property
     def networks(self) -> list[str]:
         return sorted({*self.segmenters.values(), self.adequacy_method} - {CRITERIA})

@@ -1,6 +1,6 @@
 """What reading a scan gives: results with their reasons, and what an overlay shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
@@ -38,12 +38,14 @@ class Sketch:
         lines: As pairs of points.
         surface: A mesh of a volume's fitted bone.
         notes: Text, and the point that each is about.
+        points: The landmarks that the lines pass through, by name.
     """
 
     lines: tuple[tuple[Floats, Floats], ...] = ()
     head: Sphere | None = None
     surface: Floats | None = None
     notes: tuple[tuple[str, Floats], ...] = ()
+    points: dict[str, Floats] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,7 @@ class _Finder:
         end, width, axes = self._knee_end("femur", 1)
         middle = (end[:, 0].min() + end[:, 0].max()) / 2
         halves = [end[sign * (end[:, 0] - middle) > 0.08 * width] for sign in (-1, 1)]
-        down = np.array([0, 1.0])
+        down: Floats = np.array([0, 1.0])
         for _ in range(4):  # the line that touches both
             medial, lateral = (_extreme(half, down, _SOFTNESS * width) for half in halves)
             across, down = _line_axes(medial, lateral)
