@@ -44,4 +44,5 @@ class Samples:
         """Return the samples of one epoch. A study's own are repeated to make a quarter of it."""
         is_extra = self.folds == EXTRA_FOLD
         own, extra = np.flatnonzero(~is_held_out & ~is_extra), np.flatnonzero(is_extra)
-        return np.append(np.tile(own, max(round(len(extra) / (3 * max(len(own), 1))), 1)), extra)
+        repeats = max(round(len(extra) / (3 * max(len(own), 1))), 1)
+        return np.append(np.tile(own, repeats), extra)

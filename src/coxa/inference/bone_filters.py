@@ -3,6 +3,8 @@
 Sizes are shares of the picture's depth, about 40 mm in a hip scan, so they need no calibration.
 """
 
+import math
+
 import numpy as np
 from scipy import fft, ndimage
 
@@ -45,9 +47,8 @@ def phase_symmetry(echo: Floats) -> Floats:
 
     symmetry, amplitude = np.zeros_like(echo), np.zeros_like(echo)
     for wavelength in _WAVELENGTHS:
-        band = np.exp(
-            -(np.log(radius * wavelength * rows) ** 2) / np.float32(2 * np.log(_BANDWIDTH) ** 2)
-        )
+        octaves: Floats = np.log(radius * wavelength * rows)
+        band: Floats = np.exp(octaves**2 / (-2 * math.log(_BANDWIDTH) ** 2))
         even = filtered(band)
         odd = np.hypot(filtered(band * 1j * fx / radius), filtered(band * 1j * fy / radius))
         symmetry += even - odd

@@ -1,11 +1,12 @@
 """A reference and a prediction, brought onto one grid for scoring."""
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from coxa.core.arrays import Mask, transform
+from coxa.core.arrays import Floats, Mask, transform
 from coxa.core.errors import InputError
 from coxa.core.scan import Scan
 from coxa.io.formats import IMAGE_SUFFIXES, read_raster, stem_of
@@ -60,14 +61,17 @@ def read_pair(
     return masks_on(grid, reference, ours, label_map), predicted, grid
 
 
+def _spacing_gap(pair: tuple[Floats, Floats]) -> float:
+    ratios: Floats = spacing_of(pair[0]) / spacing_of(pair[1])
+    gaps: Floats = np.log(ratios)
+    return round(float(abs(gaps).sum()), 3)
+
+
 def _widened(path: Path, blank: Raster, other: Raster) -> Raster:
     """Extend a grid to hold another: Slicer crops a segmentation, which would crop the errors."""
     if blank.affine is None or other.affine is None:
         return blank
-    own, theirs = min(
-        ((own, theirs) for own in blank.placements for theirs in other.placements),
-        key=lambda pair: np.abs(np.log(spacing_of(pair[0]) / spacing_of(pair[1]))).sum().round(3),
-    )
+    own, theirs = min(itertools.product(blank.placements, other.placements), key=_spacing_gap)
     to_own = np.linalg.inv(own) @ theirs
     reach = transform(to_own, corners_of(other.array.shape)).round().astype(int)
     start = np.minimum(reach.min(axis=0), 0)

@@ -50,7 +50,7 @@ def read_video(path: Path) -> Raster:
     return Raster(
         np.stack(frames),
         frame_time_ms=float(1000 / rate) if rate else None,
-        has_gaps=is_uneven(np.diff(times)),
+        has_gaps=is_uneven(np.diff(times).astype(float)),
     )
 
 

@@ -26,9 +26,11 @@ def detections(seen: Segmentation) -> dict[str, Detection]:
             continue
         inside, edges = blob[box], []
         for axis, part in enumerate(box):
-            profile = inside.sum(axis=1 - axis)
-            filled = np.minimum(profile / np.median(profile[profile > profile.max() / 2]), 1)
-            middle = part.start + np.average(np.arange(len(filled)), weights=filled)
-            edges.append(middle + np.array([-0.5, 0.5]) * filled.sum())
+            profile: Floats = inside.sum(axis=1 - axis)
+            full = float(np.median(profile[profile > profile.max() / 2]))
+            filled: Floats = (profile / full).clip(max=1)
+            length = float(filled.sum())
+            middle = part.start + float(filled @ np.arange(len(filled))) / length
+            edges.append([middle - length / 2, middle + length / 2])
         found[name] = Detection(seen.locate(np.transpose(edges)), seen.certainty(name))
     return found

@@ -1,5 +1,6 @@
 """Running a network on a coarser grid without losing detail."""
 
+from monai.networks.utils import pixelshuffle, pixelunshuffle
 from torch import Tensor, nn
 
 
@@ -11,14 +12,5 @@ class InPatches(nn.Module):
         self.network, self.patch = network, patch
 
     def forward(self, image: Tensor) -> Tensor:
-        channels, *size = (int(length) for length in image.shape[1:])
-        dims, coarse = len(size), [length // self.patch for length in size]
-        split = [part for length in coarse for part in (length, self.patch)]
-        blocks, within = range(2, 2 * dims + 2, 2), range(3, 2 * dims + 3, 2)
-        folded = image.reshape(-1, channels, *split).permute(0, 1, *within, *blocks)
-        output = self.network(folded.reshape(-1, channels * self.patch**dims, *coarse))
-
-        outputs = int(output.shape[1]) // self.patch**dims
-        output = output.reshape(-1, outputs, *[self.patch] * dims, *coarse)
-        interleaved = [axis for inner in range(2, dims + 2) for axis in (inner + dims, inner)]
-        return output.permute(0, 1, *interleaved).reshape(-1, outputs, *size)
+        dims = image.ndim - 2
+        return pixelshuffle(self.network(pixelunshuffle(image, dims, self.patch)), dims, self.patch)

@@ -1,5 +1,6 @@
 """One volume or frame of a study, with its references, and how it is stored."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +84,7 @@ def pack_masks(masks: Mapping[str, Mask]) -> dict[str, Array]:
 
 def unpack_masks(stored: Mapping[str, Array], shape: tuple[int, ...]) -> dict[str, Mask]:
     return {
-        key.removeprefix("mask_"): np.unpackbits(stored[key], count=np.prod(shape))
+        key.removeprefix("mask_"): np.unpackbits(stored[key], count=math.prod(shape))
         .view(bool)
         .reshape(shape)
         for key in stored

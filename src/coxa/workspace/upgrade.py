@@ -10,6 +10,7 @@ from coxa.io.files import write_text
 from coxa.settings.files import check_settings, dump_yaml, read_yaml
 from coxa.settings.workflow import WORKSPACE_FORMAT
 from coxa.workspace.create import LINKS, link_installation, watch_segmenters
+from coxa.workspace.placeholders import add_placeholders
 
 _BACKUP = LINKS / "before-upgrade"
 _RENAMED_SETTINGS = {"least_steps": "min_steps"}
@@ -42,9 +43,10 @@ def upgrade_workspace(folder: Path) -> Path | None:
     (folder / _BACKUP).mkdir(parents=True, exist_ok=True)
     # The settings hold the format, so they go last: an interrupted upgrade is done again.
     for path, document in zip(files[::-1], (graph, params), strict=True):
-        if not (folder / _BACKUP / path.name).exists():
-            path.copy_into(folder / _BACKUP)
+        if not (backup := folder / _BACKUP / f"{path.name}.bak").exists():  # DVC runs any dvc.yaml
+            path.copy(backup)
         write_text(path, dump_yaml(document))
+    add_placeholders(folder)
     return folder / _BACKUP
 
 

@@ -40,7 +40,7 @@ def _coarsened(volume: Array, spacing: Floats) -> tuple[Floats, Floats]:
     factors = np.maximum(np.round(_VOXEL_MM / spacing), 1).astype(int)
     counts = volume.shape // factors
     whole = volume[tuple(slice(stop) for stop in counts * factors)]
-    blocks = whole.reshape(np.column_stack([counts, factors]).ravel())
+    blocks = whole.reshape(np.column_stack([counts, factors]).ravel().tolist())
     return blocks.mean(axis=(1, 3, 5), dtype=np.float32), spacing * factors
 
 

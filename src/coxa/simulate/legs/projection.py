@@ -25,7 +25,7 @@ class Rays:
     def ball(self, into: Floats, centre: Floats, radius: float, density: float = 1) -> None:
         box, x, y = self._near(centre - radius, centre + radius)
         squares = radius**2 - (x - centre[0]) ** 2 - (y - centre[1]) ** 2
-        np.maximum(into[box], 2 * density * np.sqrt(np.maximum(squares, 0)), out=into[box])
+        np.maximum(into[box], 2 * density * squares.clip(0) ** 0.5, out=into[box])
 
     def rod(
         self, into: Floats, start: Floats, end: Floats, radius: float, density: float = 1
@@ -35,7 +35,7 @@ class Rays:
         (dx, dy), x, y = (end - start).tolist(), x - float(start[0]), y - float(start[1])
         along = np.clip((x * dx + y * dy) / (dx * dx + dy * dy), 0, 1)
         squares = radius**2 - (x - along * dx) ** 2 - (y - along * dy) ** 2
-        np.maximum(into[box], 2 * density * np.sqrt(np.maximum(squares, 0)), out=into[box])
+        np.maximum(into[box], 2 * density * squares.clip(0) ** 0.5, out=into[box])
 
     def tube(
         self,
@@ -121,7 +121,8 @@ def flesh(leg: Leg, rays: Rays) -> Floats:
     girths = np.interp(heights, places[:, 1], leg.size * np.array([95, 95, 76, 54, 58, 36, 46]))
     girths = np.convolve(np.pad(girths, 2, "edge"), np.ones(5) / 5, "valid")
     girths *= np.interp(heights, [0, ankle[1]], [leg.flesh, max(leg.flesh**0.4, 1)])
-    rays.tube(soft, np.column_stack([np.interp(heights, *places.T[::-1]), heights]), girths)
+    middles: Floats = np.interp(heights, places[:, 1], places[:, 0])
+    rays.tube(soft, np.column_stack([middles, heights]), girths)
     return soft
 
 
