@@ -27,7 +27,7 @@ def run(settings: Settings, log: Run) -> None:
     calibration, found.intervals = calibrate(accepted, settings.subject)
     found.write(layout.ADEQUACY)
     card = MeasurerCard(
-        kind=settings.study.kind,  # type: ignore[arg-type]
+        kind=settings.study.kind,
         subject=settings.study.subject,
         segmenters=settings.measurer.segmenters,
         adequacy_method=found.chosen,

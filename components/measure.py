@@ -20,7 +20,7 @@ _PANELS = 6
 
 def run(settings: Settings, log: Run) -> None:
     prepared, subject = Prepared(layout.PREPARED), settings.subject
-    card = MeasurerCard(kind=settings.study.kind, segmenters=settings.measurer.segmenters)  # type: ignore[arg-type]
+    card = MeasurerCard(kind=settings.study.kind, segmenters=settings.measurer.segmenters)
     evaluator = subject.Evaluator(layout.MODELS, card)
 
     def row_of(name: str, row: Any, case: Case) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def _samples(
     whole: Case,
 ) -> list[tuple[Array, Floats, Mask, int]]:
     rng, is_dense = np.random.default_rng([seed, *name.encode()]), method.task == "segment"
-    samples = []
+    samples: list[tuple[Array, Floats, Mask, int]] = []
     for _, case in subject.crops(whole, method.sees, method.structures, is_training=True):
         resampler = Resampler(case.image.shape, case.affine, method.size)
         inputs = network_input(resampler, method.channels, case.image, predicted(name, case))
@@ -141,8 +141,7 @@ def _targets(
 
 def _choose(rng: np.random.Generator, is_positive: Mask, count: int, share: float) -> list[int]:
     """Draw slices, of which about `share` are positive."""
-    weights = np.where(
-        is_positive, share / max(is_positive.sum(), 1), (1 - share) / max((~is_positive).sum(), 1)
-    )
+    positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
+    weights = np.where(is_positive, share / max(positives, 1), (1 - share) / max(negatives, 1))
     count = min(count, len(weights))
     return rng.choice(len(weights), count, replace=False, p=weights / weights.sum()).tolist()

@@ -56,8 +56,8 @@ def classified[Verdict: Result](
     if result.alpha_deg is None:
         return result
     decentred = may_be_decentred or result.decentred
+    low, high = result.alpha_ci95_deg or (result.alpha_deg, result.alpha_deg)
     result = replace(result, graf_type=classify(result.alpha_deg, result.beta_deg, age, decentred))
-    low, high = result.alpha_ci95_deg or (result.alpha_deg,) * 2
     betas = result.beta_ci95_deg or (result.beta_deg,)
     types = types_between((min(low, min_alpha_deg), high), betas, age, decentred)
     if result.graf_type is None or len(types) == 1:

@@ -48,7 +48,7 @@ def read_pair(
         and not theirs.is_volume
         and theirs.array.shape[:3] == blank.array.shape
     )
-    if np.size(spacing_mm) == 2 or is_cine:
+    if np.array(spacing_mm, object).size == 2 or is_cine:
         blank = replace(blank, is_volume=False)
     if theirs is not None and ours.segments and blank.is_volume:
         blank = _widened(reference, blank, theirs)

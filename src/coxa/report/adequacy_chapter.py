@@ -44,7 +44,7 @@ def adequacy_chapter(outcome: Outcome) -> Chapter:
     if slices := [
         [name, *found.slices.values()] for name, found in methods.items() if found.slices
     ]:
-        rows = [*slices, ["Paserin et al. 2018", 0.93, 0.5]]
+        rows: list[list[Any]] = [*slices, ["Paserin et al. 2018", 0.93, 0.5]]
         headings = ["Method", "Slices right", "The commoner class"]
         chapter.blocks.append(Table("Single slices", headings, rows, paper_rows=[len(slices)]))
 

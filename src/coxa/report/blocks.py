@@ -61,7 +61,9 @@ def cell(value: Any, digits: int = 2) -> str:
     return f"{value:.{digits}f}" if isinstance(value, float) else str(value)
 
 
-def with_interval(value: float | None, interval: Sequence[float] | None, digits: int = 2) -> str:
+def with_interval(
+    value: float | None, interval: Sequence[float | None] | None, digits: int = 2
+) -> str:
     return cell(value, digits) + (f" ({cell(interval, digits)})" if interval else "")
 
 
