@@ -88,7 +88,9 @@ def test_an_upgrade_restores_what_dvc_removed_for_the_refused_stage(workspace, c
 
 @pytest.mark.parametrize("release", MODELS)
 def test_a_released_model_measures_what_it_measured_then(release):
-    (result,) = coxa.Measurer(RELEASED / MODELS[release])(coxa.read_scan(RELEASED / "hip.nrrd"))
+    (result,) = coxa.Measurer(RELEASED / MODELS[release])(
+        coxa.read_scan(RELEASED / release / "hip.nrrd")
+    )
 
     then = measured_by(release)
     assert [getattr(result, name) for name in MEASURES] == pytest.approx(
@@ -100,7 +102,7 @@ def test_a_registered_model_still_loads_and_answers():
     import mlflow.pyfunc
 
     request = pd.DataFrame(
-        {"name": ["hip.nrrd"], "content": [(RELEASED / "hip.nrrd").read_bytes()]}
+        {"name": ["hip.nrrd"], "content": [(RELEASED / "0.3.0/hip.nrrd").read_bytes()]}
     )
 
     (answer,) = mlflow.pyfunc.load_model(str(RELEASED / "0.3.0/registered")).predict(request)
@@ -113,7 +115,7 @@ def test_a_registered_model_still_loads_and_answers():
 def test_a_folder_of_results_keeps_its_rows_and_files(tmp_path, coxa_command):
     folder = shutil.copytree(RELEASED / "0.3.0/results", tmp_path / "results")
     before = pd.read_csv(folder / "results.csv")
-    scan = shutil.copy(RELEASED / "hip.nrrd", tmp_path)
+    scan = shutil.copy(RELEASED / "0.3.0/hip.nrrd", tmp_path)
 
     coxa_command("measure", scan, "--models", RELEASED / MODELS["0.3.0"], "--out", folder)
 
