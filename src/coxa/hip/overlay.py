@@ -113,5 +113,5 @@ def _caption(result: Result) -> str:
         parts.append("decentred")
     place = "" if result.frame is None else f"Frame {result.frame}"
     if result.pane is not None:
-        place += f", {('left', 'right')[result.pane]} pane"
+        place += f", pane {result.pane}"
     return f"{place}: " * bool(place) + ", ".join(parts)
