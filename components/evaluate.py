@@ -10,7 +10,7 @@ from coxa.cohort.prepared import Prepared, load_masks
 from coxa.core import layout
 from coxa.evaluation import scoring
 from coxa.evaluation.comparisons import summarise
-from coxa.evaluation.measurements import references
+from coxa.evaluation.references import references
 from coxa.inference.card import network_checksum
 from coxa.inference.network import Network
 from coxa.io.files import write_text

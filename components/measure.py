@@ -6,7 +6,8 @@ import pandas as pd
 
 from coxa.cohort.prepared import Prepared
 from coxa.core import layout
-from coxa.evaluation.measurements import geometry_gaps, references
+from coxa.evaluation.measurements import geometry_gaps
+from coxa.evaluation.references import references
 from coxa.io.pictures import write_picture
 from coxa.io.records import write_records
 from coxa.overlay.panel import sheet

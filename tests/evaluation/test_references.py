@@ -1,7 +1,7 @@
 import pytest
 
 from coxa import hip
-from coxa.evaluation.measurements import references
+from coxa.evaluation.references import references
 from coxa.settings.cohort import Cohort
 from coxa.simulate.hip.infant import simulate_infant
 from coxa.subject.case import Case

@@ -81,7 +81,7 @@ def test_a_card_from_a_later_release_or_with_a_path_for_a_name_is_refused(tmp_pa
     card = {"format": 1, "kind": "volume", "segmenters": {"pelvis": "unet3d"}}
 
     for change, cause in (
-        ({"format": 3}, "Upgrade"),
+        ({"format": 4}, "Upgrade"),
         ({"segmenters": {"pelvis": "../a"}}, "model card"),
     ):
         (tmp_path / "card.json").write_text(json.dumps(card | change))

@@ -75,7 +75,7 @@ def test_both_graphs_are_dvcs_edge_for_edge_with_a_stage_added(workspace, compil
 
     assert argo_edges(template) == kubeflow_edges(spec) == expected
     assert expected["extra@it's {{odd}}"] == {"adequacy"}
-    assert expected["tune@unet3d-0"] == expected["tune@unet3d-1"] == {"sample@unet3d"}
+    assert expected["tune@unet3d-0"] == expected["tune@unet3d-1"] == {"code", "sample@unet3d"}
     assert "odd}}" not in json.dumps([template, spec])
     WorkflowTemplate.model_validate(template, extra="forbid")
 

@@ -1,23 +1,11 @@
-"""The table of held-out scans: their references, and which of its rows count."""
-
-from collections.abc import Mapping
-from typing import Any
+"""The table of held-out scans: which of its rows and its measures count."""
 
 import pandas as pd
 
 from coxa.core import layout
 from coxa.io.records import read_records
-from coxa.subject.case import Case
-from coxa.subject.measures import BY_THESIS, TRUE, Measure
+from coxa.subject.measures import BY_THESIS, Measure
 from coxa.subject.protocol import Subject
-
-
-def references(subject: Subject, row: Mapping[str, Any], case: Case) -> dict[str, float | None]:
-    """Return each measure's `true_` value: the study's own, or else what the labels measure."""
-    given = {name: row[TRUE + name] for name in subject.MEASURES if pd.notna(row.get(TRUE + name))}
-    if len(given) < len(subject.MEASURES):
-        given = subject.true_values(case) | given
-    return {TRUE + name: given.get(name) for name in subject.MEASURES}
 
 
 def read_measurements() -> pd.DataFrame:

@@ -1,7 +1,6 @@
 from .adequacy.standard_plane import CERTAINTY_THRESHOLDS as CERTAINTY_THRESHOLDS
 from .baselines import BASELINES as BASELINES
 from .evaluator import Evaluator as Evaluator
-from .evaluator import true_values as true_values
 from .labelled import read_labelled as read_labelled
 from .overlay import draw as draw
 from .overlay import draw_panel as draw_panel
@@ -16,3 +15,4 @@ from .structures import STRUCTURES as STRUCTURES
 from .structures import probe_axes as probe_axes
 from .summary import describe as describe
 from .targets import crops as crops
+from .targets import true_values as true_values

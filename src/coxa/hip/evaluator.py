@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from coxa.hip.findings import measure_masks, measure_masks_by_thesis
+from coxa.hip.findings import measure_masks_by_thesis
 from coxa.hip.overlay import draw_panel
 from coxa.hip.predicted import Reader
 from coxa.hip.result import MEASURES
@@ -42,7 +42,3 @@ class Evaluator(Reader):
 
 def _is_known(value: float | None) -> bool:
     return value is not None and not math.isnan(value)
-
-
-def true_values(case: Case) -> dict[str, float]:
-    return measure_masks(case.masks, case.affine, case.is_calibrated).values

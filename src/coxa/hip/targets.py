@@ -1,4 +1,4 @@
-"""The masks that a network learns of a hip."""
+"""What a hip's labels give: the masks that a network learns, and the true measures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -36,3 +36,7 @@ def _around_the_rim(case: Case) -> dict[str, Mask]:
     radius = _SPOT_RADIUS * float(np.max(case.affine @ case.image.shape[::-1]))
     spots = [Sphere(centre, radius).mask(blank.shape, case.affine) for centre in centres]
     return dict(zip(DERIVED, [*split_at_rim(pelvis, bone, case.affine), *spots], strict=False))
+
+
+def true_values(case: Case) -> dict[str, float]:
+    return measure_masks(case.masks, case.affine, case.is_calibrated).values

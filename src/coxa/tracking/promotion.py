@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from coxa.cohort.prepared import Prepared
-from coxa.evaluation.measurements import is_undoubted, references
+from coxa.evaluation.measurements import is_undoubted
+from coxa.evaluation.references import references
 from coxa.measurement.measurer import Measurer
 from coxa.metrics.segmentation import score
 from coxa.subject.measures import TRUE
