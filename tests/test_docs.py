@@ -57,8 +57,12 @@ def test_every_link_leads_somewhere(page):
     "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
 )
 def test_the_commands_work(page, home, workspaces, coxa_command, dvc, monkeypatch):
+    if page.name == "README.md":  # it starts in a fresh clone
+        Path("models").rename("demo")
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         match shlex.split(line, comments=True):
+            case ["make", "demo"]:
+                Path("demo").rename("models")
             case ["make", target, *_]:
                 assert f"\n{target}:" in (ROOT / "Makefile").read_text()
             case ["cd", folder]:
