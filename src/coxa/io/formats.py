@@ -23,6 +23,14 @@ _FORMATS = (
     ((".mp4", ".mov", ".avi"), "a video", "video", "read_video"),
     ((".dcm", ".dicom"), "DICOM", "dicom", "read_dicom"),
 )
+__loads__ = (
+    "io/nrrd.py",
+    "io/nifti.py",
+    "io/metaimage.py",
+    "io/pictures.py",
+    "io/video.py",
+    "io/dicom.py",
+)
 IMAGE_SUFFIXES = tuple(suffix for suffixes, *_ in _FORMATS for suffix in suffixes)
 
 _STILL_STEP_MM = 999  # nnU-Net's mark of pictures that are not slices

@@ -56,8 +56,8 @@ def stage_files(stage: str, subject: SubjectName) -> set[Path]:
         uses = _uses_of(path)
         for module in uses.modules | {homes[name] for name in uses.attributes & homes.keys()}:
             waiting |= _files_of(module) - found
-        for pattern in uses.patterns:
-            waiting |= set(layout.PACKAGE.glob(pattern)) - found
+        for file in (file for pattern in uses.patterns for file in layout.PACKAGE.glob(pattern)):
+            waiting |= {file, *file.parent.glob("__init__.py")} - found
     return found
 
 
