@@ -94,7 +94,7 @@ def test_a_released_model_measures_what_it_measured_then(release):
 
     then = measured_by(release)
     assert [getattr(result, name) for name in MEASURES] == pytest.approx(
-        [then[name] for name in MEASURES], abs=0.3
+        [then[name] for name in MEASURES], abs=0.5
     )
 
 

@@ -34,7 +34,7 @@ def test_every_profile_makes_a_valid_workspace(tmp_path, profile):
         ("name: resnet", "name: resnut", "resnut"),
         ("learning_rate: 0.006", "learning_rate: 0,006", "'0,006'"),
         ("pelvis: unet3d", "pelvis: resnet_sphere", "measurer.pelvis"),
-        ("seed: 0", "seed: 0\nseed: 1", "line 5"),
+        ("seed: 0", "seed: 0\nseed: 1", "line 6"),
         ("kind: volume ", "kind: frames ", "does not suit"),
     ],
 )
