@@ -20,12 +20,20 @@ STRUCTURES = {
     CARTILAGE_ROOF: Structure(104, (170, 200, 90)),
 }
 SYNONYMS = {"ilium": PELVIS}
-LANDMARKS = ("ilium_start", "bony_rim", "lower_limb", "labrum")
+# Graf's three lines seldom meet in one point. Without the last two, the bony rim stands for both.
+LANDMARKS = ("ilium_start", "bony_rim", "lower_limb", "labrum", "ilium_end", "turning_point")
 
 # Targets made from labels, after Hu et al.: the pelvis cut at its rim, and Graf's points as spots.
 FLAT_ILIUM, BONY_ROOF = "flat_ilium", "bony_roof"
 SPOTS = RIM_SPOT, LIMB_SPOT, LABRUM_SPOT = ("bony_rim_spot", "lower_limb_spot", "labrum_spot")
-DERIVED = (FLAT_ILIUM, BONY_ROOF, *SPOTS)
+AROUND_THE_RIM = (FLAT_ILIUM, BONY_ROOF, *SPOTS)
+# What finds and measures a frame's hip: a disc on the rim for each kind of view, whose size is the
+# hip's; Graf's two bony lines; and the turning point.
+VIEWS = ("coronal_view", "off_plane_view", "transverse_view")
+CORONAL_VIEW, OFF_PLANE_VIEW, TRANSVERSE_VIEW = VIEWS
+LINES = BASE_LINE, ROOF_LINE = ("base_line", "roof_line")
+TURNING_SPOT = "turning_point_spot"
+DERIVED = (*AROUND_THE_RIM, *VIEWS, *LINES, TURNING_SPOT)
 
 PARTS: dict[str, tuple[str, ...]] = {PELVIS: (PELVIS,), FEMORAL_HEAD: (FEMORAL_HEAD,)}
 

@@ -1,7 +1,7 @@
 """One simulated infant, shaped as in the thesis: hip, exam, sweep."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +15,35 @@ from coxa.io.nrrd import write_segmentation, write_volume
 from coxa.io.pictures import write_picture
 from coxa.io.points import write_points
 from coxa.settings.cohort import Cohort
-from coxa.simulate.hip import planes, probe
+from coxa.simulate.hip import probe
 from coxa.simulate.hip.anatomy import Hip, draw_hip, vary
 from coxa.simulate.hip.echo import Scanner, draw_usual_scanner, draw_varied_scanner, render
+from coxa.simulate.hip.frames.infant import simulate_frames
 from coxa.simulate.hip.probe import Field, Pose
 from coxa.simulate.hip.pulse_echo import render_pulses
-from coxa.simulate.hip.screen import on_screen
 from coxa.simulate.hip.soft_tissue import SoftTissue, draw_usual_tissue, draw_varied_tissue
+from coxa.simulate.hip.sweep import Sweep, verdicts
 from coxa.simulate.hip.tissue import tissue_seen
 
 _VOLUME_EXTENT_MM = (42.0, 35.0, 28.0)
-_SEVERITY = {"yes": (0.0, 0.0), "maybe": (0.0, 0.25), "no": (0.45, 1.0)}
-_MIRRORED_SHARE = 0.2  # of frames have the cranial end on the right
-
-
-@dataclass(frozen=True, eq=False)
-class Sweep:
-    """One simulated scan, with its labels and its row of the study table."""
-
-    scan: Scan
-    labels: dict[str, Mask]
-    head_points: Floats
-    row: dict[str, Any]
 
 
 def simulate_infant(cohort: Cohort, seed: int, number: int) -> Iterator[Sweep]:
     """Yield every sweep of one infant, which depends on the seed and its number alone."""
     rng = np.random.default_rng([seed, number])
     age_days = int(rng.integers(2, 180))
+    simulate = _simulate_volumes if cohort.kind == "volumes" else simulate_frames
+    for side, exam, sweeps in simulate(rng, cohort, age_days):
+        for count, sweep in enumerate(sweeps, 1):
+            row = {"patient_id": f"S{seed}-{number + 1:03}", "side": side, "exam": exam}
+            yield replace(sweep, row=row | {"sweep": count, "age_days": age_days, **sweep.row})
+
+
+def _simulate_volumes(
+    rng: np.random.Generator, cohort: Cohort, age_days: int
+) -> Iterator[tuple[str, int, Iterator[Sweep]]]:
     usual_alpha = rng.normal(64, 4.5) if rng.random() < 0.55 else rng.uniform(38, 60)
-    is_varied = cohort.variety == "wide" or cohort.kind == "frames"
+    is_varied = cohort.variety == "wide"
     scanner = draw_usual_scanner(rng)
 
     for side in ("left", "right"):
@@ -53,11 +52,7 @@ def simulate_infant(cohort: Cohort, seed: int, number: int) -> Iterator[Sweep]:
         soft = (draw_varied_tissue if is_varied else draw_usual_tissue)(rng)
         for exam in range(1, cohort.exams + 1):
             visit = _Exam(rng, cohort, soft, draw_varied_scanner(rng) if is_varied else scanner)
-            sweeps = visit.volumes(hip) if cohort.kind == "volumes" else visit.frames(hip)
-            for count, sweep in enumerate(sweeps, 1):
-                row = {"patient_id": f"S{seed}-{number + 1:03}", "side": side, "exam": exam}
-                row |= {"sweep": count, "age_days": age_days, **sweep.row}
-                yield Sweep(sweep.scan, sweep.labels, sweep.head_points, row)
+            yield side, exam, visit.volumes(hip)
 
 
 @dataclass(frozen=True)
@@ -70,7 +65,7 @@ class _Exam:
     def volumes(self, hip: Hip) -> Iterator[Sweep]:
         rng, field = self.rng, self._volume_field(hip)
         held = probe.place_probe(rng, hip, field)
-        for adequacy, severity in self._verdicts():
+        for adequacy, severity in verdicts(rng, self.cohort):
             pose, fault = probe.settle(rng, held), None
             if adequacy != "yes":
                 fault = str(rng.choice(probe.FAULTS))
@@ -79,35 +74,6 @@ class _Exam:
             row = {"adequacy": adequacy, "fault": fault, **hip.truth(3)}
             scan = Scan(array, "volume", np.diag([*field.spacing, 1.0]))
             yield Sweep(scan, labels, _head_points(rng, hip, pose, field), row)
-
-    def frames(self, hip: Hip) -> Iterator[Sweep]:
-        rng, hip = self.rng, planes.frame_hip(hip)
-        for adequacy, severity in self._verdicts():
-            (pose, field), section, fault = planes.standard_plane(rng, hip), hip, None
-            if adequacy != "yes":
-                fault = str(rng.choice(planes.FAULTS if adequacy == "no" else planes.MILD_FAULTS))
-                section, pose = planes.miss_plane(rng, hip, pose, fault, severity)
-            pixel_mm = field.spacing[0]
-            array, labels, origin = on_screen(
-                rng,
-                *self._render(section, pose, field),
-                rim=pose.corner[:2] / pixel_mm,
-                radius=hip.head_radius / pixel_mm,
-            )
-            points = _head_points(rng, section, pose, field) + np.append(origin * pixel_mm, 0)
-            if rng.random() < _MIRRORED_SHARE:
-                array, labels = array[..., ::-1], {k: v[..., ::-1] for k, v in labels.items()}
-                points[:, 0] = (array.shape[2] - 1) * pixel_mm - points[:, 0]
-            row = {"adequacy": adequacy, "fault": fault, **hip.truth(2)}
-            yield Sweep(Scan(array, "frames", np.diag([*field.spacing, 1.0])), labels, points, row)
-
-    def _verdicts(self) -> Iterator[tuple[str, float]]:
-        """Yield each sweep's adequacy, and the severity of its fault."""
-        doubtful, inadequate = self.cohort.doubtful, self.cohort.inadequate
-        for _ in range(self.cohort.sweeps):
-            shares = [1 - doubtful - inadequate, doubtful, inadequate]
-            adequacy = str(self.rng.choice(list(_SEVERITY), p=shares))
-            yield adequacy, self.rng.uniform(*_SEVERITY[adequacy])
 
     def _volume_field(self, hip: Hip) -> Field:
         extent, spacing = np.array(_VOLUME_EXTENT_MM), np.full(3, self.cohort.voxel_mm)
@@ -143,13 +109,13 @@ def write_infant(folder: Path, cohort: Cohort, seed: int, number: int) -> list[d
             write_picture(folder / files["scan"], Image.fromarray(sweep.scan.array[0]))
         if cohort.head_labels == "points":
             del labels[FEMORAL_HEAD]
+        if cohort.head_labels == "points" or cohort.kind == "frames":
             files["points"] = f"labels/{name}.mrk.json"
+            on_head = {f"{FEMORAL_HEAD}-{n}": at for n, at in enumerate(sweep.head_points, 1)}
             # A PNG has no header, so other programs place its points in pixels.
-            points = sweep.head_points / (
-                1 if cohort.kind == "volumes" else sweep.scan.probe_affine[0, 0]
-            )
-            named = {f"{FEMORAL_HEAD}-{index + 1}": point for index, point in enumerate(points)}
-            write_points(folder / files["points"], named)
+            unit = 1 if cohort.kind == "volumes" else sweep.scan.probe_affine[0, 0]
+            points = {key: at / unit for key, at in (sweep.landmarks | on_head).items()}
+            write_points(folder / files["points"], points)
         write_segmentation(folder / files["labels"], labels, sweep.scan)
         rows.append(sweep.row | files)
     return rows
@@ -167,7 +133,6 @@ def _head_points(rng: np.random.Generator, hip: Hip, pose: Pose, field: Field) -
     offset = np.clip(centre[2], 0, field.extent[2]) - centre[2]
     section = np.sqrt(max(hip.head_radius**2 - offset**2, 1))
     rings = [np.column_stack([section * across, section * up, zero + offset])]
-    if not field.is_flat:
-        rings.append(hip.head_radius * np.column_stack([zero, up, across]))
+    rings.append(hip.head_radius * np.column_stack([zero, up, across]))
     points = centre + np.concatenate(rings)
     return points[np.all((points > -1e-6) & (points < field.extent + 1e-6), axis=1)]

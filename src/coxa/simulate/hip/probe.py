@@ -14,14 +14,10 @@ FAULTS = ("ilium_cut", "head_cut", "movement", "little_bone")
 
 @dataclass(frozen=True)
 class Field:
-    """The field of view: (x, y, z) voxels, and their size in millimetres. A frame has one z."""
+    """The field of view: (x, y, z) voxels, and their size in millimetres."""
 
     size: tuple[int, int, int]
     spacing: tuple[float, float, float]
-
-    @property
-    def is_flat(self) -> bool:
-        return self.size[2] == 1
 
     @property
     def extent(self) -> Floats:
@@ -37,8 +33,6 @@ class Pose:
         turn_deg: Roll about x, yaw about y and tilt about z.
         bone_window: The range of w in which the pelvis faces the probe enough to show.
         jolt: The infant moves by `jolt` (x, y) when the sweep passes z = `jolt_at`.
-        roof_shown: The share of the roof's length that echoes; under 1, the lower limb is lost.
-        labrum_shown: How brightly the labrum and the capsule show, from 0 to 1.
     """
 
     corner: Floats
@@ -46,9 +40,6 @@ class Pose:
     bone_window: tuple[float, float]
     jolt: tuple[float, float] = (0.0, 0.0)
     jolt_at: float = 0.0
-    roof_shown: float = 1.0
-    labrum_shown: float = 1.0
-    is_transverse: bool = False
 
     @property
     def rotation(self) -> Floats:

@@ -51,7 +51,7 @@ class _Section:
         self.around = du * du + w * w
         self.from_head = np.sqrt(self.around + dv * dv) - radius
         self.into_pelvis, self.station = hip.pelvis(u, v, w)
-        self.above_limb = hip.roof_length * pose.roof_shown - self.station
+        self.above_limb = hip.roof_length - self.station
         self.in_window = np.minimum(w - pose.bone_window[0], pose.bone_window[1] - w)
 
         across, self.ischium_depth = (offset * radius for offset in soft.ischium_offset)
@@ -93,11 +93,6 @@ class _Section:
         floor = np.where(self.du < 0, ilium, head_v - 0.25 * radius - 0.1 * np.abs(w))
         return soft_minimum(floor, dome, 2.2) - self.v
 
-    @cached_property
-    def into_fold(self) -> Floats:
-        """The synovial fold, where the capsule turns back onto the neck."""
-        return ellipsoid(self.du - 0.62 * self.radius, self.above_floor + 0.5, self.w, 2, 0.9, 4)
-
     def scatter(self) -> Floats:
         soft, radius, edge = self.soft, self.radius, self.edge
         du, dv, from_head, above_floor = self.du, self.dv, self.from_head, self.above_floor
@@ -114,11 +109,8 @@ class _Section:
         layer += 0.012 * self.swell - np.minimum(above_floor, 0) / 25
         scatter *= 1 + (self._streaks(layer) - 1) * np.maximum(in_muscle, 0.25)
         capsule = sheet(above_floor - 0.3, 1.8 * edge) * (1 - 0.8 * caudal)
-        shown = self.pose.labrum_shown
-        scatter += soft.capsule * (0.3 + 0.7 * shown) * capsule
-        scatter += soft.labrum * shown * step(self.into_labrum, 2 * edge)
-        if self.field.is_flat:
-            scatter += 0.6 * soft.capsule * shown * step(self.into_fold, 2 * edge)
+        scatter += soft.capsule * capsule
+        scatter += soft.labrum * step(self.into_labrum, 2 * edge)
         scatter *= np.exp(soft.patchiness * (0.3 * self.swell + (0.2 + 0.3 * caudal) * self.mottle))
         in_head = step(-from_head, 1.5 * edge)
         scatter += in_head * (soft.cartilage * soft.head + self._vessels() - scatter)
@@ -130,7 +122,7 @@ class _Section:
         hip, soft, edge = self.hip, self.soft, self.edge
         reaches = step(self.above_limb, edge)
         echo = self._surface_echo(self.into_pelvis, edge)
-        if soft.limb and self.pose.roof_shown == 1:
+        if soft.limb:
             echo += soft.limb * sheet(self.above_limb - 0.8, 1.6) * sheet(self.into_pelvis, 1.1)
         echo *= reaches * (step(self.in_window + 0.3, 0.8) * 0.95 + 0.05)
         bone = step(self.into_pelvis - edge, edge) * reaches
@@ -141,39 +133,18 @@ class _Section:
         for into_bone, strength in others:
             echo += strength * self._surface_echo(into_bone + 0.2 * self.swell, 1.5 * edge)
             bone = np.maximum(bone, step(into_bone - 2 * edge, edge))
-        if self.pose.is_transverse:  # the socket's back wall cups the head from below
-            in_cup = step(self.dv - 0.25 * self.radius, 1) * step(self.du + 0.6 * self.radius, 1)
-            into_cup = self.from_head - hip.joint_space + 0.4 * self.swell
-            echo += (0.12 + soft.limb) * in_cup * sheet(into_cup, 4 * edge)
-            bone = np.maximum(bone, in_cup * step(into_cup - 4 * edge, edge))
         return echo * np.exp(0.25 * soft.patchiness * self.mottle), bone
 
     def labels(self) -> dict[str, Mask]:
-        """Return what shows. A frame also has the further structures of Graf's checklist."""
-        is_coronal = not self.pose.is_transverse
-        shows_labrum = is_coronal and self.pose.labrum_shown > 0.5
-        labelled = (self.in_window > 0) & (self.above_limb > 0) & is_coronal
+        """Return what shows."""
+        labelled = (self.in_window > 0) & (self.above_limb > 0)
         labelled &= self.station > -self.hip.ilium_length
         ischium_top = self.dv < self.ischium_depth - 0.15 * self.radius
-        labels = {
+        return {
             structures.PELVIS: _ribbon(self.into_pelvis) & labelled,
             structures.FEMORAL_HEAD: self.from_head < 0,
             structures.ISCHIUM: _ribbon(self.into_ischium) & ischium_top,
-            structures.LABRUM: (self.into_labrum > 0) & shows_labrum,
-        }
-        if not self.field.is_flat:
-            return labels
-        labrum_u = self.hip.labrum_centre[0]
-        border = _ribbon(self.into_neck) & (self.below_neck < 0) & (self.from_head > 0)
-        border &= (self.du < self.soft.neck_offset * self.radius) & (self.soft.neck_offset < 2.2)
-        roof = (self.above_floor < -0.3) & (self.into_pelvis < -RIBBON_MM / 2)
-        roof &= (self.from_head > 0.3) & (self.u < labrum_u) & (self.v < 0.3 * self.radius)
-        capsule = (np.abs(self.above_floor - 0.3) < 0.6) & (self.u > labrum_u)
-        return labels | {
-            structures.CHONDRO_OSSEOUS_BORDER: border & is_coronal,
-            structures.SYNOVIAL_FOLD: (self.into_fold > 0) & shows_labrum,
-            structures.JOINT_CAPSULE: capsule & (self.du < 0.5 * self.radius) & shows_labrum,
-            structures.CARTILAGE_ROOF: roof & (self.into_labrum < 0) & is_coronal,
+            structures.LABRUM: self.into_labrum > 0,
         }
 
     def _streaks(self, layer: Floats) -> Floats:
