@@ -8,6 +8,8 @@ SUBJECTS: tuple[SubjectName, ...] = get_args(SubjectName)  # the first is the de
 SIDES = ("right", "left")  # as a radiograph shows them
 FEMORAL_HEAD = "femoral_head"
 
+LINE_FLOOR = 0.1  # only the probability above this counts towards a line's direction
+
 
 class Structure(NamedTuple):
     """A label's mask value and colour. Values from 5 to 100 stay free, for users' label maps."""

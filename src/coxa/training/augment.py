@@ -59,6 +59,10 @@ def retone(channels: list[Tensor], limits: Augmentation) -> None:
         shape = (len(channels[0]), *[1] * (channels[0].ndim - 1))
         gamma = channels[0].new_empty(shape).uniform_(*limits.gamma)
         gain = channels[0].new_empty(shape).uniform_(1 - limits.gain, 1 + limits.gain)
+        if limits.black:
+            black = channels[0].new_empty(shape).uniform_(-limits.black, limits.black).clamp_(min=0)
+            for channel in channels:
+                channel.sub_(black).div_(1 - black)
         for channel in channels:
             channel.clamp_(min=1e-6).log_().mul_(gamma).exp_().mul_(gain).clamp_(max=1)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import lightning
@@ -19,6 +20,7 @@ from coxa.settings.workflow import Launch
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
 from coxa.training.launching import Forward, choose_launch, launcher
+from coxa.training.muon import Muon
 from coxa.training.plan import Plan
 from coxa.training.skip_connections import simplify_skip_connections
 from coxa.training.thin_volumes import guard_thin_volumes
@@ -128,9 +130,8 @@ class Learner(lightning.LightningModule):
     def configure_optimizers(self) -> Any:
         method = self.method
         trainable = [weights for weights in self.parameters() if weights.requires_grad]
-        optimizer = torch.optim.AdamW(
-            trainable, method.learning_rate, weight_decay=method.weight_decay, fused=True
-        )
+        kind = Muon if method.optimizer == "muon" else partial(torch.optim.AdamW, fused=True)
+        optimizer = kind(trainable, method.learning_rate, weight_decay=method.weight_decay)
         schedule = lr_scheduler.LambdaLR(optimizer, lambda step: self.plan.share_of_rate(step))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
