@@ -46,7 +46,9 @@ def run(settings: Settings, log: Run, name: str) -> None:
     def score(case_name: str, row: Any, case: Case) -> tuple[list[Row], list[Image]]:
         rows: list[Row] = []
         panels, truth = [], partial(references, subject, row, case)
-        for region, crop in subject.crops(case, predictor.sees, predictor.structures):
+        for region, crop in subject.crops(
+            case, predictor.sees, predictor.structures, predictor.size
+        ):
             prediction = predictor.predict(crop)
             rows += subject.score_case(predictor, prediction, crop, region, truth)
             if case_name in shown:

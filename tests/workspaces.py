@@ -38,7 +38,10 @@ def frames(folder):
     methods = {
         name: shrunk(semi["methods"][name]) for name in ("fpn_few_pretrained", "plane_pretrained")
     }
-    unet = {"size": [96, 64], "min_steps": 500, "augmentation": {"shift": 6, "elastic": 0}}
+    unet = {"size": [80, 64], "min_steps": 200, "batch_size": 8, "augmentation": {"shift": 3}}
+    unet["network"] = {"features": [8, 16, 24, 32]}
+    finder = {"size": [48, 48], "min_steps": 100, "batch_size": 8, "augmentation": {"shift": 3}}
+    methods |= {"finder": UNTUNED | finder}
     changes = {
         "simulations": {"infants": {"patients": 12}, "more_infants": {"patients": 20}},
         "pretraining": {"simsiam": shrunk(semi["pretraining"]["simsiam"])},

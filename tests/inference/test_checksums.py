@@ -23,7 +23,7 @@ def workspace(tmp_path_factory):
     """A workspace whose measurer has the network `unet2d`, and another network beside it."""
     folder = tmp_path_factory.mktemp("work")
     create_workspace(folder, "frames")
-    for seed, name in enumerate(["unet2d", "other"]):
+    for seed, name in enumerate(["unet2d", "other", "finder"]):
         learner = fit(SEGMENTER.changed({"epochs": 1}), squares(4), Hardware(), seed)
         export(learner, folder / "models" / name, {})
     sweep = {"case": "a", "patient_id": "A", "role": "test", "adequacy": "yes", "criteria": 1}

@@ -3,10 +3,12 @@
 import json
 
 import numpy as np
+import phantoms
 import pytest
 import timm
 import torch
 
+from coxa.anatomy.head import Sphere
 from coxa.core.errors import InputError
 from coxa.hip.geometry.hu import angles_by_spots, spots_of_masks
 from coxa.hip.structures import SPOTS
@@ -63,7 +65,7 @@ def test_the_rim_loss_is_the_distance_from_the_iliums_end_to_the_landmark():
 )
 def test_each_added_loss_sends_gradients_to_its_branches(frames, loss, branches):
     stacks = [
-        Resampler(case.image.shape, case.probe_affine, (128, 96)).to_network(
+        Resampler(case.image.shape, case.affine, (128, 96)).to_network(
             np.array([case.image / 255, *(case.masks[name] for name in STRUCTURES + SPOTS)])
         )
         for case, _ in frames
@@ -83,14 +85,17 @@ def test_each_added_loss_sends_gradients_to_its_branches(frames, loss, branches)
     assert changed == {"pyramid", *branches}
 
 
-def test_hus_lines_through_exact_masks_give_the_true_angles(frames):
-    for case, row in frames:
-        angles = angles_by_spots(
-            spots_of_masks(case.masks, case.probe_affine), case.masks, case.probe_affine
-        )
+@pytest.mark.parametrize("alpha_deg", [48, 66])
+def test_hus_lines_on_a_straight_ilium_and_roof_give_the_true_angles(alpha_deg):
+    hip = phantoms.hip(alpha_deg, rim_mm=1.5, spacing=(0.15, 0.15))
+    labrum = Sphere(np.array([18 + 6, 15 - 6]), 1).mask(hip.head.shape, hip.affine)  # at 45°
+    masks = {"pelvis": hip.pelvis, "femoral_head": hip.head, "labrum": labrum}
+    _, case = next(crops(Case(hip.pelvis, hip.affine, True, masks), "image", SPOTS))
 
-        assert angles["alpha_deg"] == pytest.approx(row["true_alpha_deg"], abs=2)
-        assert angles["beta_deg"] == pytest.approx(row["true_beta_deg"], abs=4)
+    angles = angles_by_spots(spots_of_masks(case.masks, case.affine), case.masks, case.affine)
+
+    assert angles["alpha_deg"] == pytest.approx(alpha_deg, abs=2)
+    assert angles["beta_deg"] == pytest.approx(45, abs=4)
 
 
 def test_simsiam_stops_the_gradient_at_the_projection():

@@ -31,7 +31,7 @@ def test_both_papers_methods_are_scored_by_their_angles(frames_workspace):
 
 def test_extra_infants_only_train_and_few_labels_are_few(frames_workspace):
     cases, folder = cases_of(frames_workspace), frames_workspace / "data/samples"
-    every, few = (Samples.load(folder / name) for name in ("unet2d", "fpn_few_pretrained"))
+    every, few = (Samples.load(folder / name) for name in ("hu", "fpn_few_pretrained"))
 
     is_extra = cases["patient_id"].str.len() > len("S0-001")
     assert set(cases.loc[is_extra, "role"]) == {"train"}

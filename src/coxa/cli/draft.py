@@ -30,10 +30,13 @@ def draft(
     from coxa.io.formats import stem_of
     from coxa.io.nrrd import write_segmentation
     from coxa.io.scans import read_scan
+    from coxa.measurement.measurer import Measurer
 
     refusals, segmenter, turn = Refusals(), Network(network), Axes(axes)
     if segmenter.card.task != "segment" or len(segmenter.card.size) != 2:
         raise InputError(f"{network}: is not a 2D segmenter. Name one, such as models/unet2d.")
+    # A network for close-ups needs the finder beside it.
+    measurer = None if segmenter.card.sees == "image" else Measurer(network.parent)
     for path in track(options.expand(scans, refusals), "Drafting"):
         with refusals.noted():
             target = out / f"{stem_of(Path(path))}.seg.nrrd"
@@ -43,7 +46,10 @@ def draft(
                 )
             stored = read_scan(path, options.spacing_of(spacing))
             scan = stored.permuted(turn)
-            masks = hip.segment(segmenter, scan.array, scan.probe_affine).masks
+            if measurer:
+                masks = measurer.read(scan).masks
+            else:
+                masks = hip.segment(segmenter, scan.array, scan.probe_affine).masks
             write_segmentation(
                 target, {name: turn.to_stored(mask) for name, mask in masks.items()}, stored
             )

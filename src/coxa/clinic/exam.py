@@ -77,8 +77,10 @@ class ExamReader:
         first_given: dict[bytes, ExamScan] = {}
         for own in scans:
             scan, reading = self._measure(own, age, keep_masks=False)
-            for (frame, index), result in zip(scan.views, reading.results, strict=True):
-                view = replace(own, frame=frame if own.frame is None else own.frame)
+            indices = dict(scan.views)
+            for result in reading.results:  # both panes of a dual screen count for this side
+                index = indices[result.frame if own.frame is None else scan.views[0][0]]
+                view = replace(own, frame=result.frame if own.frame is None else own.frame)
                 first = first_given.setdefault(_identity(view, scan.array[index]), view)
                 if first.side != own.side:
                     raise InputError(
@@ -96,12 +98,17 @@ class ExamReader:
             gap = abs((result.alpha_deg or 0) - summary.alpha_deg) if summary.alpha_deg else 0
             return result.status == "ok", bool(result.decentred), -gap, result.adequacy or 0
 
-        chosen, _ = max(views, key=lambda view: typicality(view[1]))
+        chosen, typical = max(views, key=lambda view: typicality(view[1]))
         scan, reading = self._measure(chosen, age, keep_masks=True)
         ((_, index),) = scan.views
         masks = {name: mask[index] for name, mask in reading.masks.items()}
+        pane = typical.pane or 0
         shown = View(
-            scan.array[index], scan.probe_affine, masks, reading.sketches[0], reading.results[0]
+            scan.array[index],
+            scan.probe_affine,
+            masks,
+            reading.sketches[pane],
+            reading.results[pane],
         )
         return ExaminedHip(summary, shown, len(views), sum(bool(own.labels) for own, _ in views))
 

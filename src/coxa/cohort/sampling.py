@@ -88,7 +88,9 @@ def _samples(
 ) -> list[tuple[Array, Floats, Mask, int]]:
     rng, is_dense = np.random.default_rng([seed, *name.encode()]), method.task == "segment"
     samples: list[tuple[Array, Floats, Mask, int]] = []
-    for _, case in subject.crops(whole, method.sees, method.structures, is_training=True):
+    for _, case in subject.crops(
+        whole, method.sees, method.structures, method.size, is_training=True
+    ):
         resampler = Resampler(case.image.shape, case.affine, method.size)
         inputs = network_input(resampler, method.channels, case.image, predicted(name, case))
         for sample, target, known in _targets(subject, method, resampler, case, row, rng):

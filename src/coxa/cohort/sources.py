@@ -1,6 +1,6 @@
 """Reading what a row of the study table points to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from coxa.io.labels import read_labels
 from coxa.io.points import holds_points, is_markups, read_points
 from coxa.io.scans import read_scan
 from coxa.io.study import Row
-from coxa.io.vocabulary import MASK_VALUES, canonical_name
+from coxa.io.vocabulary import LANDMARKS, MASK_VALUES, canonical_name
 from coxa.settings.workflow import Study
 from coxa.subject.case import Case
 from coxa.subject.protocol import subject_named
@@ -38,7 +38,7 @@ class Sources:
         axes = subject.probe_axes(stored, self.study.axes)
         scan = stored.permuted(axes)
         masks = self._read_masks(row, stored)
-        points = self._read_head_points(row, stored, scan)
+        points = self._read_points(row, stored, scan)
         frame = row.get("frame")
         scan.only(frame)  # refuses a frame that is not there
         numbers = [number for number, _ in scan.views] if frame is None else [frame]
@@ -49,8 +49,11 @@ class Sources:
             image = scan.array[index]
             if number is not None:
                 image, shown = image[0], {name: mask[0] for name, mask in shown.items()}
+            placed = [(name, at) for name, (where, at) in points if where == number]
+            on_head = np.array([at for name, at in placed if name == FEMORAL_HEAD])
+            landmarks = {name: at for name, at in placed if name != FEMORAL_HEAD}
             case = Case(image, scan.probe_affine, scan.affine is not None, shown)
-            on_head = np.array([at for where, at in points if where == number])
+            case = replace(case, landmarks=landmarks, fault=row.get("fault"))
             try:
                 own = subject.labelled_cases(case, row.get("side"), on_head, self.study.ribbon_mm)
             except UnmeasurableError as error:
@@ -82,14 +85,16 @@ class Sources:
     def _points_file(self, row: Row) -> str:
         return str(row.get("points") or row.get("labels", ""))
 
-    def _read_head_points(
+    def _read_points(
         self, row: Row, stored: Scan, scan: Scan
-    ) -> list[tuple[int | None, Floats]]:
+    ) -> list[tuple[str, tuple[int | None, Floats]]]:
+        """Return the landmarks and the points on the head's edge, each with its frame and place."""
         path = self.folder / self._points_file(row)
         if "points" not in row and not holds_points(path):
             return []
-        return [
-            scan.locate(point)
-            for name, point in read_points(path, stored).items()
-            if canonical_name(name.rstrip("0123456789-_ ")) == FEMORAL_HEAD
-        ]
+        found = []
+        for name, point in read_points(path, stored).items():
+            is_on_head = canonical_name(name.rstrip("0123456789-_ ")) == FEMORAL_HEAD
+            if is_on_head or name in LANDMARKS:
+                found.append((FEMORAL_HEAD if is_on_head else name, scan.locate(point)))
+        return found

@@ -44,7 +44,7 @@ def _network_predictor(network: Network, subject: Subject) -> Predictor:
         return Prediction(found.masks, segmentation=found)
 
     card = network.card
-    return Predictor(predict, len(card.size) == 2, card.sees, card.structures)
+    return Predictor(predict, len(card.size) == 2, card.sees, card.structures, card.size)
 
 
 def _mean_sphere_predictor(prepared: Prepared) -> Predictor:

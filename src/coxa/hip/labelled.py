@@ -11,7 +11,7 @@ from coxa.hip.findings import measure_masks, measure_masks_by_thesis
 from coxa.hip.landmarks import measure_landmarks
 from coxa.hip.result import Result
 from coxa.hip.structures import PELVIS
-from coxa.hip.verdict import accepted, classified, without_voxel_size
+from coxa.hip.verdict import accepted, classified, with_observations, without_voxel_size
 from coxa.subject.age import MATURE_DAYS, Age
 from coxa.subject.labels import sort_labels
 from coxa.subject.reading import Geometry, Reading, reasons_of, with_reasons
@@ -56,7 +56,7 @@ def read_labelled(
         else:
             found = by_masks(shown, affine, is_calibrated)
         adequacy = assess_labels(found, scan.array[index], shown, affine)
-        result = accepted(found, adequacy, frame)
+        result = with_observations(accepted(found, adequacy, frame), found, affine)
         if adequacy.complaints and result.status == "ok":  # the measures are kept, without a type
             result = with_reasons(
                 replace(result, status="inadequate"), *adequacy.complaints, *reasons_of(result)

@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from coxa.anatomy.head import fit_head
 from coxa.core.arrays import Floats, Mask
 from coxa.core.errors import UnmeasurableError
 from coxa.core.structures import FEMORAL_HEAD
 from coxa.hip.findings import Findings, required_mask
 from coxa.hip.geometry.bone import ALPHA_RANGE_DEG
-from coxa.hip.geometry.joint import DECENTRED_BELOW, angle_deg, coverage_percent, covered_share
+from coxa.hip.geometry.lines import GrafLines
 from coxa.subject.reading import Reason
 
 
@@ -18,35 +16,27 @@ def measure_landmarks(
     points: Mapping[str, Floats], masks: Mapping[str, Mask], affine: Floats
 ) -> Findings:
     """Measure from points in probe coordinates, and coverage if a head is outlined too."""
-
-    def landmarks(*names: str) -> list[Floats]:
-        if missing := [name for name in names if name not in points]:
-            raise UnmeasurableError(f"the landmark {' and '.join(missing)} is missing")
-        return [points[name] for name in names]
-
     found = Findings(reasons=[Reason("no_rim_radius", "no rim radius: it needs a pelvis mask")])
+    lines = None
     with found.attempt("alpha"):
-        start, rim, limb = landmarks("ilium_start", "bony_rim", "lower_limb")
-        alpha_deg = angle_deg(rim - start, limb - rim)
-        if not ALPHA_RANGE_DEG[0] < alpha_deg < ALPHA_RANGE_DEG[1]:
-            raise UnmeasurableError(f"the landmarks make {alpha_deg:.0f}°; check their names")
-        found.values["alpha_deg"] = alpha_deg
-        found.lines = ((start, 2 * rim - start), (rim, limb))
-    if not found.values:
+        _require(points, "ilium_start", "bony_rim", "lower_limb")
+        rim = points["bony_rim"]
+        given = GrafLines({"ilium_end": rim, "turning_point": rim, **points})
+        if not ALPHA_RANGE_DEG[0] < given.alpha_deg < ALPHA_RANGE_DEG[1]:
+            raise UnmeasurableError(f"the landmarks make {given.alpha_deg:.0f}°; check their names")
+        lines = given
+    if lines is None:
         return found
-
     with found.attempt("beta"):
-        (labrum,) = landmarks("labrum")
-        found.values["beta_deg"] = angle_deg(rim - start, labrum - rim)
-        found.lines += ((rim, labrum),)
+        _require(points, "labrum")
+        if lines.beta_deg is None:
+            raise UnmeasurableError("two landmarks lie on the same spot")
     with found.attempt("coverage"):
         found.head = fit_head(required_mask(masks, FEMORAL_HEAD), affine)
-        caudal = (rim - start) / np.linalg.norm(rim - start)
-        medial = limb - rim - caudal * (caudal @ (limb - rim))
-        offset = found.head.centre - rim
-        depth = float(offset @ medial / np.linalg.norm(medial))
-        found.values["fhc_percent"] = coverage_percent(depth, found.head)
-        found.decentred = bool(
-            covered_share(depth, found.head) < DECENTRED_BELOW or offset @ caudal < 0
-        )
+    found.add_lines(lines)
     return found
+
+
+def _require(points: Mapping[str, Floats], *names: str) -> None:
+    if missing := [name for name in names if name not in points]:
+        raise UnmeasurableError(f"the landmark {' and '.join(missing)} is missing")

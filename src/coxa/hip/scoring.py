@@ -22,7 +22,12 @@ def score_case(
     predictor: Predictor, found: Prediction, case: Case, crop: str, truth: Callable[[], Row]
 ) -> Iterator[Row]:
     is_frame = case.image.ndim == 2
-    if isinstance(found.segmentation, HipSegmentation) and is_frame and PELVIS in found.masks:
+    if (
+        isinstance(found.segmentation, HipSegmentation)
+        and is_frame
+        and PELVIS in found.masks
+        and predictor.sees == "image"
+    ):
         yield from angle_rows(found.segmentation, case.affine, truth())
     for name in sorted(set(found.masks) & set(case.masks)):
         reference, predicted = case.masks[name], found.masks[name]

@@ -35,12 +35,19 @@ def summarise(
     if not standard:
         closest = max(results, key=lambda result: result.adequacy or 0, default=Result())
         reasons = [_NONE_USABLE] * (len(results) != 1) + reasons_of(closest)
-        return with_reasons(Summary(None, closest.status, adequacy=closest.adequacy), *reasons)
+        summary = Summary(None, closest.status, adequacy=closest.adequacy)
+        if dislocation := _dislocation(results):
+            summary = replace(
+                summary, decentred=True, dislocation=dislocation, graf_type=dislocation
+            )
+            reasons = list(dict.fromkeys([DECENTRED, *reasons]))
+        return with_reasons(summary, *reasons)
 
     values, frames = _medians(standard), sorted(result.frame or 0 for result in standard)
     alphas = sorted(result.alpha_deg for result in standard if result.alpha_deg is not None)
-    decentred, doubts = _centring(standard)
+    decentred, doubts = _centring([own for own in results if own.status == "ok" or own.dislocation])
     summary = Summary(adequacy=values.get("adequacy"), decentred=decentred, frames=frames)
+    summary = replace(summary, dislocation=_dislocation(results) if decentred else None)
     quartile = (len(alphas) - 1) // 4
     if alphas[-1 - quartile] - alphas[quartile] > _MAX_SPREAD_DEG:
         spread = f"alpha runs from {alphas[0]:.0f}° to {alphas[-1]:.0f}°; is it one hip?"
@@ -58,10 +65,27 @@ def summarise(
 
 
 def describe(scan: Scan, results: list[Result], age: Age, is_cine: bool) -> dict[str, Any]:
-    """Return a cine's summary; nothing for a volume or for unrelated stills."""
-    if scan.kind == "frames" and (is_cine or scan.frame_time_ms is not None):
+    """Return a cine's summary; nothing for a volume or for unrelated stills.
+
+    A dual screen may show two hips, so each pane is summarised, and `summary` is the worse one.
+    """
+    if scan.kind != "frames" or not (is_cine or scan.frame_time_ms is not None):
+        return {}
+    by_pane = [[own for own in results if own.pane == pane] for pane in (0, 1)]
+    if 2 * len(by_pane[0]) <= len(scan.array) or not by_pane[1]:
         return {"summary": asdict(summarise(results, age.days, age.mature_days))}
-    return {}
+    panes = [
+        replace(summarise(own, age.days, age.mature_days), pane=pane)
+        for pane, own in enumerate(by_pane)
+    ]
+    worse = min(panes, key=lambda own: (not own.decentred, own.alpha_deg or 0))
+    return {"summary": asdict(worse), "pane_summaries": [asdict(own) for own in panes]}
+
+
+def _dislocation(results: Sequence[Result]) -> str | None:
+    types = {result.dislocation for result in results if result.dislocation}
+    told = types - {"III/IV"}
+    return told.pop() if len(told) == 1 else "III/IV" if types else None
 
 
 def _medians(results: Sequence[Result]) -> dict[str, Any]:

@@ -4,7 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from coxa.core.arrays import Mask
+import numpy as np
+
+from coxa.core.arrays import Floats, Mask
 from coxa.hip.adequacy.assessment import Adequacy
 from coxa.hip.findings import Findings
 from coxa.hip.graf import classify, types_between
@@ -41,6 +43,21 @@ def declined(adequacy: Adequacy, frame: int | None) -> Result:
     return with_reasons(Result(frame, status, adequacy=adequacy.score), *reasons, *adequacy.skipped)
 
 
+def with_observations(result: Result, found: Findings, affine: Floats) -> Result:
+    """Return a result with what was seen beside the measures.
+
+    A dislocated hip has no standard plane, so it is flagged even where it gets no angle.
+    """
+    result = replace(result, checklist=found.checklist, dislocation=found.dislocation)
+    if result.alpha_deg is None and found.dislocation:
+        flagged = replace(result, decentred=True, graf_type=found.dislocation)
+        return with_reasons(flagged, DECENTRED, *reasons_of(result))
+    if result.alpha_deg is None or not found.points or len(affine) != 2:
+        return result
+    pixels = {name: np.linalg.solve(affine, at).tolist() for name, at in found.points.items()}
+    return replace(result, points={name: (x, y) for name, (x, y) in pixels.items()})
+
+
 def without_voxel_size(masks: dict[str, Mask]) -> Reading[Result]:
     return Reading([with_reasons(Result(), _NO_VOXEL_SIZE)], [Sketch()], masks)
 
@@ -55,6 +72,8 @@ def classified[Verdict: Result](
     """
     if result.alpha_deg is None:
         return result
+    if result.dislocation:  # morphology overrides the angles
+        return replace(result, graf_type=result.dislocation)
     decentred = may_be_decentred or result.decentred
     low, high = result.alpha_ci95_deg or (result.alpha_deg, result.alpha_deg)
     result = replace(result, graf_type=classify(result.alpha_deg, result.beta_deg, age, decentred))

@@ -46,7 +46,7 @@ def _one_of(*names: str) -> AfterValidator:
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 Task = Literal["segment", "sphere", "adequacy", "slices", "pretrain"]
 Target = Annotated[str, _one_of(*TARGETS)]
-Crop = Literal["image", "regions"]
+Crop = Literal["image", "regions", "screen", "close_up"]
 Cutoffs = dict[Target, Annotated[float, Field(gt=0, lt=1)]]  # by default a half
 Channel = Annotated[str, _one_of(*_PICTURES, *MASK_VALUES)]
 Size = Annotated[

@@ -15,9 +15,13 @@ def resampled_echo(resampler: Resampler, image: Array) -> Floats:
     """Return an image as (samples, *the network's size), in [0, 1] whatever its own scale."""
     darkest = image.min()
     echo = resampler.to_network(np.subtract(image, darkest, dtype=np.float32))
-    echo = echo.reshape(-1, *resampler.size)
+    return normalised(echo.reshape(-1, *resampler.size))
+
+
+def normalised(echo: Floats) -> Floats:
+    """Return samples whose black is 0, scaled so that their brightest echoes are 1."""
     white = np.percentile(echo.reshape(len(echo), -1)[:, ::3], _WHITE_PERCENTILE, axis=1)
-    white = np.maximum(white, 1e-20).astype(np.float32).reshape(-1, *[1] * len(resampler.size))
+    white = np.maximum(white, 1e-20).astype(np.float32).reshape(-1, *[1] * (echo.ndim - 1))
     return np.minimum(echo, white) / white
 
 

@@ -1,7 +1,7 @@
 """An exported network, run by ONNX Runtime."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from coxa.anatomy.head import Sphere
 from coxa.core.arrays import Array, Box, Floats, Mask
 from coxa.core.parallel import CORES
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, NetworkCard, verify_network
-from coxa.inference.inputs import network_input
+from coxa.inference.inputs import network_input, normalised
 from coxa.inference.resampler import Resampler
 from coxa.inference.segmentation import Segmentation
 from coxa.inference.slice_rule import slice_rule_score
@@ -33,7 +33,8 @@ class Network:
         verify_network(folder, self.card.checksum, folder / NETWORK_CARD)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = CORES
+        # The networks for screens are so small that frames side by side use the cores better.
+        options.intra_op_num_threads = 1 if self.card.sees in ("screen", "close_up") else CORES
         # Spinning threads would slow the geometry that runs between two frames.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         with reading(folder / NETWORK_FILE, "an ONNX network"):
@@ -57,6 +58,14 @@ class Network:
             if name in self.card.learnt
         }
         return Segmentation(resampler, probabilities, self.card.cutoffs, image.shape, window)
+
+    def maps(self, pictures: Sequence[Array]) -> list[dict[str, Floats]]:
+        """Return each learnt structure's probabilities, for pictures of the network's own size."""
+        echoes = np.stack(pictures).astype(np.float32)
+        inputs = normalised(echoes - echoes.min(axis=(1, 2), keepdims=True))[:, None]
+        learnt = {name: self.card.structures.index(name) for name in self.card.learnt}
+        outputs = self._session.run(None, {"input": inputs})[0]
+        return [{name: own[index] for name, index in learnt.items()} for own in outputs]
 
     def sphere(self, image: Array, affine: Floats) -> Sphere:
         resampler, values = self._run(image, affine, {})

@@ -22,7 +22,11 @@ def labelled_cases(
 
 
 def crops(
-    case: Case, sees: Crop, structures: Sequence[str], is_training: bool = False
+    case: Case,
+    sees: Crop,
+    structures: Sequence[str],
+    size: Sequence[int] = (),
+    is_training: bool = False,
 ) -> Iterator[tuple[str, Case]]:
     """Yield the whole case, or each region of its leg by name.
 

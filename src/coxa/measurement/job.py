@@ -55,6 +55,15 @@ def _markups(results: list[dict[str, Any]], stored: Scan) -> dict[str, Floats]:
     return points
 
 
+def _as_stored(result: dict[str, Any], axes: Axes, shape: tuple[int, ...]) -> dict[str, Any]:
+    """Return a result whose points are in the file's own pixels, whatever `--axes` turned."""
+    if not result.get("points"):
+        return result
+    change = axes.index_change(shape)
+    stored = {name: change @ [x, y, 0, 1] for name, (x, y) in result["points"].items()}
+    return result | {"points": {name: at[:2].tolist() for name, at in stored.items()}}
+
+
 @dataclass
 class Job:
     """The options of one call."""
@@ -116,7 +125,7 @@ class Job:
             "kind": scan.kind,
             "models": self._measurer and self._measurer.name,
             "tried_on": self.tried_on,
-            "results": [asdict(result) for result in found.results],
+            "results": [_as_stored(asdict(own), axes, stored.array.shape) for own in found.results],
         } | subject.describe(scan, found.results, self.age, self.is_cine)
         if folder is not None:
             from coxa.io.nrrd import write_segmentation

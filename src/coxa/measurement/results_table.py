@@ -1,5 +1,6 @@
 """`results.csv`: a row for each result, beside any columns that a user has added."""
 
+import json
 import shutil
 import warnings
 from collections import UserString
@@ -45,10 +46,13 @@ def _rows(name: str, line: Mapping[str, Any]) -> Iterator[Row]:
         _SUMMARY + key: own for key, own in line.get("summary", {}).items() if key != "frame"
     }
     for result in line["results"]:
-        yield {
-            key: " | ".join(map(str, value)) if isinstance(value, list) else value
-            for key, value in (result | shared).items()
-        }
+        yield {key: _cell(value) for key, value in (result | shared).items()}
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return " | ".join(map(str, value)) if isinstance(value, list) else value
 
 
 def _carry_over(path: Path, copy: Path, ours: list[str], rows: list[Row]) -> list[str]:
@@ -63,11 +67,12 @@ def _carry_over(path: Path, copy: Path, ours: list[str], rows: list[Row]) -> lis
     added = [heading for heading in table.columns if column_key(heading) not in known]
 
     def identity(row: Row, column: str) -> tuple[str, str]:
-        """Return what identifies a row: its scan, and its side or its frame."""
+        """Return what identifies a row: its scan, and its side or its frame and pane."""
         part = ("side" in ours and row.get("side")) or row.get("frame")
-        return str(row.get(column)).lstrip("'"), "" if part is None else str(part).removesuffix(
-            ".0"
+        within = (
+            "" if own is None else str(own).removesuffix(".0") for own in (part, row.get("pane"))
         )
+        return str(row.get(column)).lstrip("'"), "/".join(within)
 
     by_name = {identity(row, "name"): row for row in rows}
     by_scan: dict[tuple[str, str], list[Row]] = {}  # a spreadsheet turns the name 007 into 7

@@ -44,6 +44,7 @@ class Augmentation(Section):
         gamma, gain: Of the echo: the range of its exponent, and a share of its brightness.
         shift, elastic: In voxels of the network's input.
         flip: Axes to mirror half of the time. Not y: shadows would fall above bone.
+        black: The level up to which a hard preset turns echoes black, in half of the samples.
     """
 
     zoom: Share = 0.0
@@ -54,6 +55,7 @@ class Augmentation(Section):
     elastic: NonNegativeFloat = 0.0
     gamma: tuple[PositiveFloat, PositiveFloat] = (0.2, 2.0)
     gain: Share = 0.0
+    black: Share = 0.0
 
 
 class LogRange(Section):
@@ -95,8 +97,10 @@ class Method(Section):
         structures: What a segmenter learns.
         loss: `own` is that of a network that brings one.
         epochs, batch_size: On each device.
-        learning_rate, weight_decay: Of AdamW.
-        sees: The whole image, or each of a leg's regions, with the right leg mirrored.
+        optimizer: `muon` orthogonalises each layer's update, and learns more in a short training.
+        learning_rate, weight_decay: Of the optimizer.
+        sees: The whole image, or each of a leg's regions, with the right leg mirrored. A frame's
+            hip is found on the `screen`, and measured in a `close_up`.
         looks_closer: Whether a frame whose hip is small is segmented again, cropped to the hip.
         starts_from: The entry of `pretraining` whose encoder it starts with.
         label_share: The share of the training patients whose labels it may use.
@@ -130,6 +134,7 @@ class Method(Section):
     min_steps: NonNegativeInt = 0
     batch_size: PositiveInt
     learning_rate: PositiveFloat
+    optimizer: Literal["adamw", "muon"] = "adamw"
     weight_decay: NonNegativeFloat = 0.0
     schedule: Literal["cosine", "steps"] = "cosine"
     milestones: tuple[PositiveInt, ...] = ()
@@ -179,7 +184,11 @@ class Method(Section):
             yield f"{self.network.name} does not suit the task {self.task}"
         yield from self.network.faults(self.dims, self.structures)
         if self.network.has_own_loss != (self.loss == "own"):
-            yield "the loss must be `own` just when the network has one: mask_rcnn and simsiam"
+            yield "the loss must be `own` just when the network has one, as mask_rcnn does"
+        if self.sees in ("screen", "close_up") and (self.dims != 2 or self.channels != ("echo",)):
+            yield f"to see a {self.sees} it needs a 2D size, and the echo as its only channel"
+        if self.sees == "screen" and len(set(self.size)) > 1:
+            yield "a screen is seen in every orientation, so its size must be square"
         if self.looks_closer and (self.dims != 2 or FEMORAL_HEAD not in self.structures):
             yield "looks_closer needs a 2D size and the femoral head"
         if bool(self.starts_from) != (self.reads == "encoders"):

@@ -13,7 +13,7 @@ from coxa.settings.cluster import Cluster
 from coxa.settings.cohort import Cohort
 from coxa.settings.method import Method
 from coxa.settings.section import Section
-from coxa.subject.card import CRITERIA
+from coxa.subject.card import CRITERIA, FINDER
 from coxa.subject.protocol import Subject, subject_named
 
 WORKSPACE_FORMAT = 2  # a workspace of format 1 does not say so
@@ -57,11 +57,13 @@ class Measuring(Section):
     """Which methods measure together.
 
     Attributes:
+        finder: For frames: the method that says where on the screen the others take a close-up.
         regions, bones: For legs: the detector, and the segmenter.
     """
 
     pelvis: Name | None = None
     femoral_head: Name | None = None
+    finder: Name | None = None
     regions: Name | None = None
     bones: Name | None = None
     adequacy: Name = "best"
@@ -131,10 +133,11 @@ class Settings(Section):
             method = self.methods.get(segmenters.get(part, ""))
             if method is None or not set(structures) <= set(method.structures):
                 yield f"measurer.{part} must name a method that segments {', '.join(structures)}"
-        for part in segmenters.keys() - self.subject.PARTS.keys():
+        for part in segmenters.keys() - {*self.subject.PARTS, FINDER}:
             yield f"measurer.{part} has no use when study.subject is {self.study.subject}"
         if not set(self.study.extra) <= set(self.simulations):
             yield "study.extra must list names of simulations"
+        yield from self._finder_faults()
         yield from self._pretraining_faults()
         classifiers = self.methods_for("adequacy", "slices")
         if self.measurer.adequacy not in ("best", CRITERIA, *classifiers):
@@ -158,8 +161,24 @@ class Settings(Section):
                 or (method.task == "slices" and dims == 2)
                 or (method.network.has_own_loss and dims == 3)
                 or (method.sees == "regions" and "regions" not in self.subject.PARTS)
+                or (
+                    method.sees in ("screen", "close_up")
+                    and (dims == 3 or "regions" in self.subject.PARTS)
+                )
             ):
                 yield f"methods.{name} does not suit a study of kind {self.study.kind}"
+
+    def _finder_faults(self) -> Iterator[str]:
+        sees = {name: method.sees for name, method in self.methods.items()}
+        sources = self.measurer.segmenters
+        finder = sources.pop(FINDER, None)
+        seen = {sees.get(name) for name in sources.values()}
+        if finder is None and seen & {"screen", "close_up"}:
+            yield "a method that sees a close_up needs a measurer.finder, which sees the screen"
+        if finder and (
+            sees.get(finder) != "screen" or seen != {"close_up"} or len(set(sources.values())) > 1
+        ):
+            yield "measurer.finder must see the screen, and one method the close_up of all else"
 
     def _pretraining_faults(self) -> Iterator[str]:
         if self.methods_for("pretrain") or {m.task for m in self.pretraining.values()} - {

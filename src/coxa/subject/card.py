@@ -10,6 +10,7 @@ from coxa.inference.card import Card, Name
 
 MEASURER_CARD = "measurer.json"
 CRITERIA = "criteria"  # the adequacy method that needs no network
+FINDER = "finder"  # among the segmenters, the one that says where on a screen the others look
 MIN_CALIBRATION_PATIENTS = 19  # with fewer, no conformal interval of 95% is finite
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,8 @@ class Case:
         masks: Only the structures that were labelled; an empty mask says that one is absent.
         sphere: The whole femoral head, of which its mask may be a part.
         side: In a radiograph, the leg that this case is about.
+        landmarks: The labelled points, in probe coordinates.
+        fault: Why it is inadequate, if the study says so.
     """
 
     image: Array
@@ -31,6 +33,8 @@ class Case:
     masks: dict[str, Mask]
     sphere: Sphere | None = None
     side: str | None = None
+    landmarks: dict[str, Floats] = field(default_factory=dict)
+    fault: str | None = None
 
     @property
     def spacing_mm(self) -> list[float] | None:
@@ -54,6 +58,9 @@ class Case:
 
     def save(self, path: Path) -> None:
         sphere = np.append(self.sphere.centre, self.sphere.radius) if self.sphere else np.empty(0)
+        # Runs are paired by the hash of this file, so a case that has neither stores neither.
+        optional = {f"point_{name}": point for name, point in self.landmarks.items()}
+        optional |= {"fault": np.array(self.fault)} if self.fault and self.image.ndim == 2 else {}
         np.savez(
             path,
             image=self.image,
@@ -61,7 +68,7 @@ class Case:
             is_calibrated=self.is_calibrated,
             sphere=sphere,
             side=self.side or "",
-            **pack_masks(self.masks),  # type: ignore[arg-type]
+            **(pack_masks(self.masks) | optional),  # type: ignore[arg-type]
         )
 
     @classmethod
@@ -75,6 +82,12 @@ class Case:
                 unpack_masks(stored, image.shape),
                 Sphere(sphere[:-1], float(sphere[-1])) if sphere.size else None,
                 str(stored.get("side", "")) or None,
+                {
+                    key.removeprefix("point_"): stored[key]
+                    for key in stored
+                    if key.startswith("point_")
+                },
+                str(stored.get("fault", "")) or None,
             )
 
 

@@ -29,6 +29,7 @@ class Predictor:
     takes_slices: bool = False
     sees: Crop = "image"
     structures: tuple[str, ...] = ()
+    size: tuple[int, ...] = ()
 
 
 def mask_row(comparison: str, reference: Mask, predicted: Mask, case: Case) -> Row:

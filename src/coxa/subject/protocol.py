@@ -75,7 +75,12 @@ class Subject(Protocol):
         """Return the cases of one labelled picture, with the references that its labels give."""
 
     def crops(
-        self, case: Case, sees: Crop, structures: Sequence[str], is_training: bool = False
+        self,
+        case: Case,
+        sees: Crop,
+        structures: Sequence[str],
+        size: Sequence[int] = (),
+        is_training: bool = False,
     ) -> Iterator[tuple[str, Case]]:
         """Yield each part of a case that a network sees, by name, with the masks to learn."""
 

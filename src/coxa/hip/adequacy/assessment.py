@@ -13,12 +13,12 @@ from coxa.hip.structures import LABRUM, PELVIS
 from coxa.inference.segmentation import Segmentation
 from coxa.subject.reading import Reason
 
-_UNMET_BY_MODEL = 0.5
+UNMET_BY_MODEL = 0.5
 _UNMET_BY_LABELS = 0.1  # whoever drew them has already judged the scan
-_TRANSVERSE = Reason(
-    "transverse_view",
-    "transverse view, or another that is not Graf's: something like a femoral head shows, but no "
-    "ilium with a bony roof beside it; turn the probe along the body",
+_HEAD_ALONE = Reason(
+    "not_recognised",
+    "not recognised: something like a femoral head shows, but no ilium with a bony roof beside it; "
+    "check that the view is coronal",
 )
 _LABRUM_UNCHECKED = Reason(
     "labrum_unchecked", "the check for the labrum was skipped: the model never learnt the labrum"
@@ -46,7 +46,7 @@ class Adequacy:
 def assess_labels(
     found: Findings, image: Array, masks: Mapping[str, Mask], affine: Floats
 ) -> Adequacy:
-    return _by_worst(view_criteria(found, image, masks, affine), found, _UNMET_BY_LABELS)
+    return by_worst(view_criteria(found, image, masks, affine), found, _UNMET_BY_LABELS)
 
 
 def assess_prediction(
@@ -66,18 +66,18 @@ def assess_prediction(
         objection = Reason("not_recognised", f"{found.reasons[0].text}; {advice}")
         head = segmentations[FEMORAL_HEAD].certainty(FEMORAL_HEAD)
         if is_frame and found.head and head > thresholds["clear_head"]:
-            objection = _TRANSVERSE
+            objection = _HEAD_ALONE
     criteria, share = view_criteria(found, image, masks, affine), 1.0
     if is_frame:
         criteria += plane_criteria(found, bone, thresholds)
         share = checklist_share(bone, thresholds)
-    adequacy = _by_worst(criteria, found, _UNMET_BY_MODEL)
+    adequacy = by_worst(criteria, found, UNMET_BY_MODEL)
     skipped = (_LABRUM_UNCHECKED,) * (is_frame and LABRUM not in bone.probabilities)
     score = 0.0 if objection else share * adequacy.score
     return replace(adequacy, score=score, objection=objection, skipped=skipped)
 
 
-def _by_worst(criteria: list[Criterion], found: Findings, unmet_below: float) -> Adequacy:
+def by_worst(criteria: list[Criterion], found: Findings, unmet_below: float) -> Adequacy:
     criteria = sorted(criteria, key=lambda own: own.score)
     score = min((own.score for own in criteria), default=1.0) * ("alpha_deg" in found.values)
     complaints = [Reason(own.code, own.complaint) for own in criteria if own.score < unmet_below]
