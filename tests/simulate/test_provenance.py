@@ -12,7 +12,7 @@ import coxa
 from coxa.components import run_stage
 from coxa.settings.cohort import Cohort
 from coxa.simulate.cohort import write_cohort
-from coxa.simulate.hip.infant import write_infant
+from coxa.simulate.hip.files import write_infant
 from coxa.workspace.create import create_workspace
 
 SMALL = {"patients": 3, "exams": 1, "sweeps": 1, "voxel_mm": 0.9, "pixel_mm": 1.5}

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 
 
 class Options(Architecture):
-    """Attributes:
-    features: The width of each level. The first has half the input's resolution.
-    lines: How many of the first structures are lines, whose direction is part of the loss.
+    """The U-Net of the `frames` profile.
+
+    Attributes:
+        features: The width of each level. The first has half the input's resolution.
+        lines: How many of the first structures are lines, whose direction is part of the loss.
     """
 
     dense: ClassVar[bool] = True

@@ -9,7 +9,7 @@ from coxa.io.files import new_folder
 from coxa.io.provenance import mark_simulated
 from coxa.io.tables import write_csv
 from coxa.settings.cohort import Cohort
-from coxa.simulate.hip.infant import write_infant
+from coxa.simulate.hip.files import write_infant
 from coxa.simulate.legs.radiograph import write_patient
 
 _FEW = 3  # patients, for whom processes would not pay

@@ -18,9 +18,11 @@ _MIN_ROOF_SHARE = 0.3  # of the roof line lies between its point of contact and 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """Attributes:
-    direction: A unit vector that points away from the iliac wing.
-    blur: How broadly it is drawn, in the network's pixels.
+    """A straight line in the frame.
+
+    Attributes:
+        direction: A unit vector that points away from the iliac wing.
+        blur: How broadly it is drawn, in the network's pixels.
     """
 
     point: Floats
@@ -95,7 +97,7 @@ def graf_points(close_ups: Sequence[CloseUp], radius: float) -> dict[str, Floats
     base, roof = mean_line(close_ups, names.BASE_LINE), mean_line(close_ups, names.ROOF_LINE)
     if base is None:
         return {}
-    limb, apex = mean_point(close_ups, names.LIMB_SPOT), roof and base.crossing(roof)
+    limb, apex = mean_point(close_ups, names.LIMB_SPOT), base.crossing(roof) if roof else None
     end = base.point + base.direction * _BASE_LENGTH * radius / 2 if apex is None else apex
     points = {"ilium_start": end - _BASE_LENGTH * radius * base.direction, "ilium_end": end}
     if roof is None or apex is None or limb is None:

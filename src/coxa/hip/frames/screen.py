@@ -32,7 +32,8 @@ class Screen:
     @property
     def has_echoes(self) -> bool:
         """Whether it has the many grey levels of speckle, which a mask or a drawing lacks."""
-        return np.count_nonzero(np.bincount(self.grey[::3, ::3].ravel())) >= _MIN_GREY_LEVELS
+        levels = np.count_nonzero(np.bincount(self.grey[::3, ::3].ravel()))
+        return int(levels) >= _MIN_GREY_LEVELS
 
     def squares(self) -> list[Square]:
         """Return where to look for hips: the whole screen too, in case a dark field was missed."""

@@ -59,16 +59,15 @@ class LabelledFrame:
     def picture(self, window: Window, place: Place, structures: Sequence[str]) -> Picture:
         """Return what a window shows, and its maps. A hip that lies the wrong way has none."""
         shown = window.crop(self.grey, self.spacing)
-        blank = np.zeros(shown.shape, np.float32)
+        blank: Floats = np.zeros(shown.shape, np.float32)
         is_coronal = "ilium_end" in self.landmarks
         is_mirrored = window.axes[0, 0] != self.place.axes[0, 0]
         if window.axes[1, 1] != 1 or (is_coronal and is_mirrored):
             return window, shown, dict.fromkeys([*self.masks, *names.DERIVED], blank)
         maps = dict.fromkeys(names.VIEWS + names.LINES + tuple(_SPOTS), blank) if self.view else {}
         for name in self.masks.keys() & set(structures):
-            maps[name] = window.crop(self.masks[name] * np.uint8(255), self.spacing) / np.float32(
-                255
-            )
+            levels = window.crop(self.masks[name] * np.uint8(255), self.spacing)
+            maps[name] = levels / np.float32(255)
 
         radius = place.radius / window.step
         rim = window.to_pixels(place.rim)
@@ -106,13 +105,12 @@ def close_ups(
     if frame.head and rng.random() < _MISLAID_SHARE:
         axes = ORIENTATIONS[rng.integers(1, 8) if rng.random() < 0.5 else 1] @ frame.place.axes
         place = Place(frame.head.centre, axes, frame.head.radius).moved(*_RIM_FROM_HEAD)
-        is_anywhere = frame.view == "coronal" and rng.random() < 0.4
-        places.append(
-            place.moved(*rng.normal(0, 0.8, 2), rng.uniform(0.4, 1.2)) if is_anywhere else place
-        )
+        if frame.view == "coronal" and rng.random() < 0.4:  # anywhere near the hip
+            place = place.moved(rng.normal(0, 0.8), rng.normal(0, 0.8), rng.uniform(0.4, 1.2))
+        places.append(place)
     for place in places:
         # A little wide, because augmentation more often zooms in than it can fill a border.
-        seen = place.moved(*rng.normal(0, 0.08, 2), zoom=rng.lognormal(0.03, 0.09))
+        seen = place.moved(rng.normal(0, 0.08), rng.normal(0, 0.08), rng.lognormal(0.03, 0.09))
         yield frame.picture(seen.close_up(size), place, structures)
 
 
@@ -122,7 +120,7 @@ def overviews(
     """Yield the whole frame at any scale: once the right way round, and once in a wrong one."""
     own = frame.place
     middle = frame.spacing * frame.grey.shape[::-1] / 2
-    for axes in (own.axes, ORIENTATIONS[max(rng.integers(-1, 8), 1)] @ own.axes):
+    for axes in (own.axes, ORIENTATIONS[max(int(rng.integers(-1, 8)), 1)] @ own.axes):
         width = own.radius / np.exp(rng.uniform(*np.log(_FINDER_RADII)))
         spare = np.maximum(width / 2 - middle, 0.08 * width)
         centre = middle + spare * rng.uniform(-1, 1, 2)

@@ -18,9 +18,11 @@ _OVERSHOOT = 1.5  # of the cartilage roof line, past the labrum
 
 @dataclass(frozen=True, eq=False)
 class GrafLines:
-    """Attributes:
-    points: `ilium_start` and `ilium_end` on the base line, `bony_rim` and `lower_limb` on the bony
-        roof line, and `turning_point` and `labrum` on the cartilage roof line, if there is one.
+    """Graf's three lines, each through two points.
+
+    Attributes:
+        points: `ilium_start` and `ilium_end` on the base line, `bony_rim` and `lower_limb` on the
+            bony roof line, and `turning_point` and `labrum` on the cartilage roof line, if any.
     """
 
     points: Mapping[str, Floats]

@@ -164,9 +164,10 @@ def vary(rng: np.random.Generator, hip: Hip) -> Hip:
         half_width=0.85 * radius,
         cup_radius=hip.cup_radius * scale,
         roof_length=radius * rng.uniform(0.95, 1.4),
-        rim_radius=max(hip.rim_radius + rng.uniform(-0.9, 0.4), 0.9),
+        rim_radius=max(hip.rim_radius + rng.uniform(-1.3, 0.9), 0.7),  # from angular to flat
+        hollow=rng.uniform(0, 0.55),
         joint_space=rng.uniform(0.7, 2.3),
-        nucleus=hip.nucleus * (rng.random() < 0.5),
+        nucleus=hip.nucleus * rng.uniform(0.6, 1.4) * (rng.random() < 0.7),
         labrum_reach=radius * rng.uniform(0.7, 1.15),
         neck_depth=rng.uniform(-0.75, 0.15),
         soft_tissue=rng.uniform(4, 15),

@@ -27,7 +27,7 @@ class Scanner:
         shadow_blur_mm: The beam has a width, and is steered, so some of it passes a bone's edge.
         uneven_db: The SD of the gain's error with depth, and of the contact along the probe.
         smoothing: How many point-spread functions wide the scanner's speckle filter is.
-        black: The grey that no echo is shown as, from 0 to 1.
+        black: The grey that no echo is shown as, from 0 to 1. Below 0, weak echoes are lost too.
     """
 
     psf_mm: tuple[float, float, float]
@@ -63,6 +63,7 @@ def draw_usual_scanner(rng: np.random.Generator) -> Scanner:
 
 
 def draw_varied_scanner(rng: np.random.Generator) -> Scanner:
+    is_hard = rng.random() < 0.25  # a dark preset of high contrast
     return Scanner(
         psf_mm=(rng.uniform(0.1, 0.32), rng.uniform(0.05, 0.13), rng.uniform(0.25, 0.55)),
         looks=int(rng.integers(1, 5)),
@@ -78,7 +79,7 @@ def draw_varied_scanner(rng: np.random.Generator) -> Scanner:
         shadow_blur_mm=rng.uniform(0.6, 3.2),
         uneven_db=rng.uniform(0, 3),
         smoothing=rng.uniform(0.3, 1.15),
-        black=max(rng.uniform(-0.08, 0.08), 0),
+        black=rng.uniform(-0.45, -0.1) if is_hard else max(rng.uniform(-0.08, 0.08), 0),
     )
 
 
@@ -106,7 +107,7 @@ def render(rng: np.random.Generator, tissue: Tissue, scanner: Scanner, field: Fi
     decibels = 10 * np.log10(_blur(power, psf * scanner.smoothing) + 1e-9)
     brightness = np.clip((decibels - scanner.white_db) / scanner.range_db + 1, 0, 1)
     grey = scanner.black + (1 - scanner.black) * brightness**scanner.gamma
-    return (255 * grey + 0.5).astype(np.uint8)
+    return (255 * grey.clip(0, 1) + 0.5).astype(np.uint8)
 
 
 def _wander(rng: np.random.Generator, length: int) -> Floats:

@@ -25,6 +25,8 @@ class SoftTissue:
         oblique_bone: The echo of bone that lies along the beam, relative to bone that faces it.
         limb: The further echo of the lower limb.
         bone_blur: How many voxel edges thick a bone's echo is.
+        perichondrium, rectus: The echoes of the sheets that leave the ilium for the labrum and
+            the capsule, and so blur its outline; `rectus_origin` is how far above the rim.
         patchiness: How much echoes vary over a few millimetres.
     """
 
@@ -54,6 +56,9 @@ class SoftTissue:
     limb: float = 0.0
     bone_blur: float = 2.6
     patchiness: float = 1.0
+    perichondrium: float = 0.0
+    rectus: float = 0.0
+    rectus_origin: float = 1.2
 
 
 def draw_usual_tissue(rng: np.random.Generator) -> SoftTissue:
@@ -69,7 +74,7 @@ def draw_varied_tissue(rng: np.random.Generator) -> SoftTissue:
     def between(low: float, high: float) -> float:
         return log_uniform(rng, low, high)
 
-    is_in_grafs_position = rng.random() < 0.5
+    is_in_grafs_position, is_black = rng.random() < 0.5, rng.random() < 0.2
     return SoftTissue(
         muscle=between(0.5, 1.4),
         cartilage=between(0.1, 0.55),
@@ -85,8 +90,8 @@ def draw_varied_tissue(rng: np.random.Generator) -> SoftTissue:
         is_capsule_taut=rng.random() < 0.7,
         labrum_size=(rng.uniform(0.7, 1.3), rng.uniform(1.5, 3.0)),
         skin=between(1, 8),
-        head=between(0.8, 1.9),
-        vessels=between(0.15, 2.5),
+        head=between(0.1, 0.5) if is_black else between(0.8, 1.9),
+        vessels=between(0.15, 2.5) * (not is_black),
         labrum=between(1.1, 4.5),
         beyond_head=between(0.15, 1.6),
         trochanter=float(np.clip(rng.uniform(-0.5, 1.3), 0, 1)),
@@ -97,6 +102,9 @@ def draw_varied_tissue(rng: np.random.Generator) -> SoftTissue:
         limb=rng.uniform(0.04, 0.3),
         bone_blur=rng.uniform(1.8, 3.5),
         patchiness=rng.uniform(0.6, 1.7),
+        perichondrium=between(1, 7),
+        rectus=between(1.5, 9) * (rng.random() < 0.8),
+        rectus_origin=rng.uniform(0.8, 2.2),
     )
 
 

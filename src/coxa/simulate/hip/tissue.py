@@ -110,6 +110,9 @@ class _Section:
         scatter *= 1 + (self._streaks(layer) - 1) * np.maximum(in_muscle, 0.25)
         capsule = sheet(above_floor - 0.3, 1.8 * edge) * (1 - 0.8 * caudal)
         scatter += soft.capsule * capsule
+        if soft.perichondrium:
+            scatter += soft.perichondrium * self._sheet_from_ilium(0.55, 0.5, 2.5 * edge)
+            scatter += soft.rectus * self._sheet_from_ilium(soft.rectus_origin, 2.0, 1.8 * edge)
         scatter += soft.labrum * step(self.into_labrum, 2 * edge)
         scatter *= np.exp(soft.patchiness * (0.3 * self.swell + (0.2 + 0.3 * caudal) * self.mottle))
         in_head = step(-from_head, 1.5 * edge)
@@ -146,6 +149,15 @@ class _Section:
             structures.ISCHIUM: _ribbon(self.into_ischium) & ischium_top,
             structures.LABRUM: self.into_labrum > 0,
         }
+
+    def _sheet_from_ilium(self, origin: float, lift_mm: float, half_width: float) -> Floats:
+        """Return a sheet that leaves the bone at a tangent, and ends so far above the labrum."""
+        labrum_u, labrum_v = self.hip.labrum_centre.tolist()
+        start = min(labrum_u, 0) - origin * self.radius
+        share = (self.u - start) / (labrum_u - start)
+        depth = self.hip.convexity * self.w**2 - 0.4 + (labrum_v - lift_mm) * share**2
+        fading = step(share, 0.1) * step(1 - share, 0.2) * np.exp(0.3 * self.swell)
+        return sheet(self.v - depth, half_width) * fading
 
     def _streaks(self, layer: Floats) -> Floats:
         """Return the brightness of fibres and fasciae, about 1 on average."""

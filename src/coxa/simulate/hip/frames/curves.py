@@ -9,7 +9,7 @@ from coxa.core.arrays import Floats
 
 def direction(bearing_deg: ArrayLike) -> Floats:
     """Return unit vectors: 0° is caudal, and 90° medial."""
-    bearing = np.radians(bearing_deg)
+    bearing = np.radians(np.asarray(bearing_deg))
     return np.stack([np.cos(bearing), np.sin(bearing)], axis=-1)
 
 

@@ -37,9 +37,11 @@ _SEATED_HEAD = np.array([1.1, 0.2])
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Attributes:
-    landmarks: The pixels (x, y) of those of Graf's points that the plane has.
-    head_points: Pixels on the head's outline; none if there is no hip.
+    """A simulated screen, with its truth.
+
+    Attributes:
+        landmarks: The pixels (x, y) of those of Graf's points that the plane has.
+        head_points: Pixels on the head's outline; none if there is no hip.
     """
 
     image: Array

@@ -22,11 +22,13 @@ _LABRUM_RADIUS = 1.11  # from the head's centre
 
 @dataclass(frozen=True, eq=False)
 class Hip:
-    """Attributes:
-    head: Its centre.
-    labrum_deg: The labrum's bearing from there, between 90 (medial) and 270 (lateral).
-    seating: `centred`, or the decentred type: D, III or IV.
-    nucleus: The radius of the head's ossific nucleus, or 0.
+    """One hip's anatomy in the standard plane.
+
+    Attributes:
+        head: Its centre.
+        labrum_deg: The labrum's bearing from there, between 90 (medial) and 270 (lateral).
+        seating: `centred`, or the decentred type: D, III or IV.
+        nucleus: The radius of the head's ossific nucleus, or 0.
     """
 
     bone: Silhouette

@@ -12,7 +12,7 @@ def paint_muscles(painter: Painter, floor: Floats) -> None:
     """Fill the picture: layers from the skin down to the points of `floor`, and mottle below."""
     rng, view = painter.rng, painter.view
     bottom = _envelope(painter, floor)
-    fat = min(rng.uniform(0.15, 0.55) * bottom.min(), 0.9 * view.scale)
+    fat = min(rng.uniform(0.15, 0.55) * float(bottom.min()), 0.9 * view.scale)
     slope = rng.normal(0, 0.04) * (painter.x - painter.x.mean())
     fascia = fat + slope + rng.uniform(0, 0.3) * (_smoothed(bottom, view.scale) - bottom.min())
     fascia = np.clip(fascia, 2, bottom - 2)

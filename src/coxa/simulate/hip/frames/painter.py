@@ -49,8 +49,8 @@ class Painter:
 
     def __init__(self, rng: Generator, view: View) -> None:
         self.rng, self.view = rng, view
-        self.y, self.x = (np.arange(length, dtype=np.float32) for length in view.shape)
-        self.y = self.y[:, None]
+        rows, columns = (np.arange(length, dtype=np.float32) for length in view.shape)
+        self.y, self.x = rows[:, None], columns
         self.labels: dict[str, Mask] = {}
         self._energy = np.zeros(view.shape, np.float32)
         self._splats: list[Floats] = []
