@@ -65,7 +65,7 @@ stages:
       cmd: ${coxa} stage train ${key}
       deps: [data/checked.json, "data/samples/${key}", "results/trials/${key}", data/code/train]
       params: [seed, split, tuning_workers, hardware.precision, hardware.devices, hardware.nodes, "methods.${key}"]
-      outs: ["models/${key}", "results/curves/${key}.csv"]
+      outs: ["models/${key}", "data/weights/${key}.pt", "results/curves/${key}.csv"]
       meta: {gpus: "${hardware.devices}"}
 
   crossfit:
@@ -89,6 +89,7 @@ stages:
       deps: [data/prepared, "data/${item.reads}", "models/${key}", data/code/evaluate]
       params: [study.subject, study.ribbon_mm, measurer.pelvis, measurer.femoral_head, "methods.${key}"]
       outs: ["results/scores/${key}"]
+      meta: {gpus: 1}
 
   baseline:
     foreach: ${baselines}
@@ -107,6 +108,7 @@ stages:
       - data/code/measure
     params: [study.kind, study.subject, measurer.pelvis, measurer.femoral_head]
     outs: [results/sweeps]
+    meta: {gpus: 1}
 
   adequacy:
     cmd: ${coxa} stage adequacy

@@ -58,7 +58,9 @@ def epochs(method: Method, files: Files, recipe: Recipe, device: str) -> Callabl
     if recipe == "plain":
         dataset = data.Dataset(items, steps)
     else:
-        dataset = data.CacheDataset(items, steps, progress=False, copy_cache=not is_fast)
+        dataset = data.CacheDataset(
+            items, steps, progress=False, copy_cache=not is_fast, hash_as_key=True
+        )
     loader = (data.ThreadDataLoader if is_fast else data.DataLoader)(dataset, batch_size=size)
     data.set_track_meta(not is_fast)
     torch.backends.cudnn.benchmark = True

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from monai import transforms
+from monai import data, transforms
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import monai_loops
@@ -29,14 +29,21 @@ from coxa.training.hardware import precision
 
 STEPS = 20
 THESIS_NETWORKS = ("unet3d_pelvis", "densenet_bmode", "resnet_sphere")
+UNET_2D = {
+    "structures": ["pelvis", "femoral_head", "labrum", "chondro_osseous_border"],
+    "network": {"name": "unet", "features": [16, 32, 64, 96, 128], "patch": 2},
+    "size": [256, 192],
+    "loss": "dice_bce",
+    "batch_size": 4,
+}
 
 
 def run(scratch: Path, options: Namespace) -> None:
     print(f"{torch.get_num_threads()} threads, PyTorch {torch.__version__}")
     kinds = dict.fromkeys([precision(Hardware(accelerator="cpu")), "32-true"])
     ours = {kind: Hardware(accelerator="cpu", precision=kind) for kind in kinds}
-    for profile, name in (("demo", "unet3d"), ("frames", "unet2d")):
-        compare(*prepare(scratch, profile, name), ["plain", "cached"], ours)
+    compare(*prepare(scratch, "demo", "unet3d"), ["plain", "cached"], ours)
+    compare(*prepare(scratch, "demo", "unet2d", UNET_2D, "frames"), ["plain", "cached"], ours)
 
 
 def run_on_gpu(scratch: Path, options: Namespace) -> None:
@@ -50,18 +57,22 @@ def run_on_gpu(scratch: Path, options: Namespace) -> None:
     ours = {launch: Hardware(accelerator="cuda", launch=launch) for launch in ("graph", "compiled")}
     for name in THESIS_NETWORKS:
         method, files = prepare(scratch, "thesis", name)
-        seconds = compare(method, files, ["fast", "plain"], ours)
+        seconds = compare(method, files, ["fast"], ours)
         for label, took in seconds.items():
             print(f"  {label}: {flops(method) * len(files) / took / peak:.1%} of that peak")
 
 
-def prepare(folder: Path, profile: str, name: str) -> tuple[Method, Files]:
+def prepare(
+    folder: Path, profile: str, name: str, changes: dict | None = None, kind: str = "volumes"
+) -> tuple[Method, Files]:
     """Return a method, and one infant's scans as `.npy`, the cheapest format for MONAI to read."""
     settings = check_settings(profile_params(profile), profile)
     limits = settings.methods[name].augmentation.model_dump() | {"elastic": 0}
-    method = settings.methods[name].changed({"epochs": 2, "min_steps": 0, "augmentation": limits})
+    brief = {"epochs": 2, "min_steps": 0, "augmentation": limits}
+    method = settings.methods[name].changed(brief | (changes or {}))
+    cohort = settings.simulations["infants"].model_copy(update={"kind": kind})
     files = []
-    for number, sweep in enumerate(simulate_infant(settings.simulations["infants"], 0, 0)):
+    for number, sweep in enumerate(simulate_infant(cohort, 0, 0)):
         masks = [sweep.labels[name].squeeze() for name in method.structures]
         arrays = {"image": sweep.scan.array.squeeze()[None], "label": np.array(masks, np.uint8)}
         files.append({key: folder / f"{name}-{key}{number}.npy" for key in arrays})
@@ -98,13 +109,16 @@ def flops(method: Method) -> float:
 def _by_coxa(hardware: Hardware, method: Method, files: Files) -> Cost:
     """Time the second epoch."""
     keys, known = monai_loops.keys_of(method), np.ones((len(files), method.outputs), bool)
-    prepared = map(transforms.Compose(monai_loops.preparation(method)), files)
+    steps = transforms.Compose(monai_loops.preparation(method))
+    prepared = data.CacheDataset(files, steps, progress=False, hash_as_key=True)
     pictures = np.array([np.concatenate([item[key] for key in keys]) for item in prepared])
     samples = Samples(
         (pictures * 255).astype("u1"), known.astype("f4"), known, np.zeros(len(files))
     )
     ends: list[float] = []
-    fit(method, samples, hardware, seed=0, on_epoch=lambda _: ends.append(time.perf_counter()))
+    learner = fit(method, samples, hardware, 0, on_epoch=lambda _: ends.append(time.perf_counter()))
+    if learner.launch_fault:
+        raise RuntimeError(learner.launch_fault)
     return Cost(ends[1] - ends[0], _peak_mb(hardware.accelerator))
 
 

@@ -3,12 +3,12 @@
 Each has `run(settings, log, *arguments)`, and runs in the workspace's folder.
 """
 
-import os
 from importlib import import_module
 from importlib.util import find_spec
 
 from coxa.core import layout
 from coxa.core.errors import InputError
+from coxa.core.machine import is_first_process
 from coxa.settings.files import read_settings
 from coxa.tracking.tracker import Tracker
 from coxa.workspace.code import check_hash_is_current
@@ -20,9 +20,7 @@ def run_stage(stage: str, arguments: list[str]) -> None:
         raise InputError(f"{layout.GRAPH}: there is no stage named {stage!r}.")
     settings = read_settings(layout.PARAMS)
     check_hash_is_current(stage, settings.study.subject)
-    # Lightning starts this same command again for each further device.
-    is_first_process = all(os.environ.get(rank, "0") == "0" for rank in ("LOCAL_RANK", "NODE_RANK"))
-    with Tracker(settings, is_first_process).pipeline.child(" ".join([stage, *arguments])) as log:
+    with Tracker(settings, is_first_process()).pipeline.child(" ".join([stage, *arguments])) as log:
         try:
             import_module(f"{__name__}.{stage}").run(settings, log, *arguments)
         except (FileNotFoundError, IsADirectoryError) as error:

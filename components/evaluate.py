@@ -21,6 +21,7 @@ from coxa.settings.workflow import Settings
 from coxa.subject.case import Case
 from coxa.subject.prediction import Row
 from coxa.tracking.tracker import Run
+from coxa.workspace.gpu import infer_on_gpu
 
 _PANELS = 6
 
@@ -30,6 +31,7 @@ def run(settings: Settings, log: Run, name: str) -> None:
     subject = settings.subject
     if name in settings.methods:  # so that a new network renews the measurer's card
         write_text(folder / "network.sha256", network_checksum(layout.MODELS / name))
+        infer_on_gpu(settings.hardware, [name])
     if name in settings.methods_for("adequacy", "slices"):
         predicted = partial(load_masks, layout.MASKS, settings.mask_sources(name))
         network = Network(layout.MODELS / name)

@@ -15,12 +15,14 @@ from coxa.settings.workflow import Settings
 from coxa.subject.card import MeasurerCard
 from coxa.subject.case import Case
 from coxa.tracking.tracker import Run
+from coxa.workspace.gpu import infer_on_gpu
 
 _PANELS = 6
 
 
 def run(settings: Settings, log: Run) -> None:
     prepared, subject = Prepared(layout.PREPARED), settings.subject
+    infer_on_gpu(settings.hardware, settings.measurer.segmenters.values())
     card = MeasurerCard(kind=settings.study.kind, segmenters=settings.measurer.segmenters)
     evaluator = subject.Evaluator(layout.MODELS, card)
 

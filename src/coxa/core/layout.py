@@ -15,6 +15,7 @@ PREPARED = Path("data/prepared")
 SAMPLES = Path("data/samples")
 MASKS = Path("data/masks")
 ENCODERS = Path("data/encoders")
+WEIGHTS = Path("data/weights")  # of the networks, for PyTorch
 MODELS = Path("models")
 TRIALS = Path("results/trials")
 CURVES = Path("results/curves")

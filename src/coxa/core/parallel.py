@@ -1,6 +1,5 @@
 """Using every core, for one item of work after another."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -9,7 +8,9 @@ from multiprocessing import get_context
 
 from threadpoolctl import threadpool_limits
 
-CORES = min(os.cpu_count() or 1, 8)
+from coxa.core import machine
+
+CORES = min(machine.CORES, 8)
 
 
 def in_threads[Item, Outcome](

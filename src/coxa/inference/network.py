@@ -1,8 +1,9 @@
 """An exported network, run by ONNX Runtime."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from coxa.inference.segmentation import Segmentation
 from coxa.inference.slice_rule import slice_rule_score
 from coxa.io.guards import reading
 
+Forward = Callable[[Floats], Floats]  # from a batch of inputs to its outputs
+
 _BATCH = 8
 
 # ONNX Runtime reports usage to its maker unless it is told not to, before it is imported.
@@ -26,7 +29,13 @@ onnxruntime.disable_telemetry_events()
 
 
 class Network:
-    """Runs a network on a volume (z, y, x) or a frame (y, x) in the probe's axes."""
+    """Runs a network on a volume (z, y, x) or a frame (y, x) in the probe's axes.
+
+    Attributes:
+        stand_ins: What runs in place of ONNX Runtime, by the network's checksum.
+    """
+
+    stand_ins: ClassVar[dict[str, Forward]] = {}
 
     def __init__(self, folder: Path) -> None:
         self.card = NetworkCard.read(folder / NETWORK_CARD)
@@ -38,9 +47,12 @@ class Network:
         # Spinning threads would slow the geometry that runs between two frames.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         with reading(folder / NETWORK_FILE, "an ONNX network"):
-            self._session = onnxruntime.InferenceSession(
+            session = onnxruntime.InferenceSession(
                 (folder / NETWORK_FILE).read_bytes(), options, providers=["CPUExecutionProvider"]
             )
+        self.forward: Forward = self.stand_ins.get(
+            str(self.card.checksum), lambda inputs: session.run(None, {"input": inputs})[0]
+        )
 
     def segment(
         self, image: Array, affine: Floats, window: Box | None = None, is_mirrored: bool = False
@@ -64,7 +76,7 @@ class Network:
         echoes = np.stack(pictures).astype(np.float32)
         inputs = normalised(echoes - echoes.min(axis=(1, 2), keepdims=True))[:, None]
         learnt = {name: self.card.structures.index(name) for name in self.card.learnt}
-        outputs = self._session.run(None, {"input": inputs})[0]
+        outputs = self.forward(inputs)
         return [{name: own[index] for name, index in learnt.items()} for own in outputs]
 
     def sphere(self, image: Array, affine: Floats) -> Sphere:
@@ -88,7 +100,6 @@ class Network:
         resampler = Resampler(image.shape, affine, self.card.size)
         inputs = network_input(resampler, self.card.channels, image, masks)
         outputs = [
-            self._session.run(None, {"input": inputs[start : start + _BATCH]})[0]
-            for start in range(0, len(inputs), _BATCH)
+            self.forward(inputs[start : start + _BATCH]) for start in range(0, len(inputs), _BATCH)
         ]
         return resampler, np.concatenate(outputs)

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import math
-import os
 import re
+import secrets
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,12 +13,15 @@ from typing import Any
 
 from coxa.core.errors import InputError
 
+PARTIAL = ".partial-"  # starts the name of what is still being written
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only when the writing has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid()}.{path.name}")
+    # Not the process's id, which pods on one volume have in common.
+    partial = path.with_name(f"{PARTIAL}{secrets.token_hex(4)}-{path.name}")
     try:
         yield partial
         partial.replace(path)
@@ -39,7 +42,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: exists and is not empty. Name a new or an empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as staging:
+    with tempfile.TemporaryDirectory(dir=folder, prefix=PARTIAL) as staging:
         yield Path(staging)
         for entry in list(Path(staging).iterdir()):
             entry.rename(folder / entry.name)

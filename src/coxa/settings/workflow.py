@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from coxa.core.axes import Axes
+from coxa.core.machine import has_gpu
 from coxa.core.scan import Kind
 from coxa.core.structures import SUBJECTS, SubjectName
 from coxa.inference.card import Name
@@ -46,6 +47,10 @@ class Hardware(Section):
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
     launch: Launch = "auto"
     checkpoint_seconds: float = Field(60, ge=0)
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self.accelerator == "cuda" or (self.accelerator == "auto" and has_gpu())
 
     @property
     def on_one_device(self) -> Self:

@@ -11,6 +11,7 @@ from torch import nn
 from coxa.core.errors import InputError
 from coxa.inference.card import NETWORK_CARD, NETWORK_FILE, network_checksum
 from coxa.io.files import whole_file
+from coxa.settings.method import Method
 from coxa.training.learner import Learner
 
 
@@ -23,8 +24,7 @@ def export(learner: Learner, folder: Path, lineage: dict[str, Any]) -> None:
     network, method = learner.network, learner.method
     if not all(weights.isfinite().all() for weights in network.state_dict().values()):
         raise InputError(f"{folder}: the training diverged. Lower the method's learning_rate.")
-    ending = nn.Identity() if method.task == "sphere" else nn.Sigmoid()
-    model = nn.Sequential(copy.deepcopy(network), ending).cpu().eval()
+    model = for_inference(copy.deepcopy(network), method).cpu()
     example = torch.zeros(1, len(method.channels), *method.size[::-1])
     # The tracing exporter takes a tenth of the time of the newer one. Its warnings are about
     # sizes that it fixes, and every size but the batch's is fixed.
@@ -41,6 +41,10 @@ def export(learner: Learner, folder: Path, lineage: dict[str, Any]) -> None:
     known = learner.samples.known[learner.train_indices].T
     unlearnt = [name for name, own in zip(method.structures, known, strict=False) if not own.any()]
     method.card(lineage, unlearnt, network_checksum(folder)).write(folder / NETWORK_CARD)
+
+
+def for_inference(network: nn.Module, method: Method) -> nn.Module:
+    return nn.Sequential(network, nn.Identity() if method.task == "sphere" else nn.Sigmoid()).eval()
 
 
 def export_encoder(network: nn.Module, path: Path) -> None:

@@ -1,20 +1,19 @@
 """Running one training."""
 
 import logging
-import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import lightning
 import torch
-from lightning.pytorch.callbacks import Checkpoint
 
 from coxa.cohort.samples import Samples
 from coxa.core.progress import progress_bar
 from coxa.settings.method import Method
 from coxa.settings.workflow import Hardware
-from coxa.training.hardware import accelerator, keep_freed_memory, precision
+from coxa.training.checkpoints import EpochCheckpoints, WholeCheckpoints
+from coxa.training.hardware import accelerator, keep_freed_memory, limit_threads, precision
 from coxa.training.learner import Epoch, Learner
 from coxa.training.plan import Plan
 
@@ -22,20 +21,6 @@ _VALIDATIONS = 10  # in a whole training
 
 for _logger in ("lightning.pytorch", "lightning.fabric"):
     logging.getLogger(_logger).setLevel(logging.ERROR)
-
-
-class _Checkpoints(Checkpoint):
-    """Saves at the end of an epoch, the only place from which training resumes exactly."""
-
-    def __init__(self, path: Path, seconds: float) -> None:
-        self._path, self._seconds, self._last = path, seconds, time.monotonic()
-
-    def on_train_epoch_end(
-        self, trainer: lightning.Trainer, pl_module: lightning.LightningModule
-    ) -> None:
-        if trainer.strategy.broadcast(time.monotonic() - self._last >= self._seconds):
-            trainer.save_checkpoint(self._path)
-            self._last = time.monotonic()
 
 
 def fit(
@@ -56,9 +41,10 @@ def fit(
         share: How much of the method's steps to take, for a trial.
     """
     is_held_out = samples.folds == held_out
-    plan = Plan.of(
-        method, len(samples.epoch_indices(is_held_out)), hardware.devices * hardware.nodes, share
-    )
+    processes = hardware.devices * hardware.nodes
+    plan = Plan.of(method, len(samples.epoch_indices(is_held_out)), processes, share)
+    device = accelerator(hardware)
+    limit_threads()
     keep_freed_memory()
     torch.backends.cudnn.benchmark = True
     with progress_bar() as bar, warnings.catch_warnings():
@@ -75,13 +61,15 @@ def fit(
         learner = Learner(plan, samples, is_held_out, seed, _VALIDATIONS if share == 1 else 1)
         learner.on_epoch, learner.launch = report, hardware.launch
         trainer = lightning.Trainer(
-            accelerator=accelerator(hardware),
+            accelerator=device,
             devices=hardware.devices,
             num_nodes=hardware.nodes,
-            strategy="ddp" if hardware.devices * hardware.nodes > 1 else "auto",
+            # A head may leave levels of its pyramid unused.
+            strategy="ddp_find_unused_parameters_true" if processes > 1 else "auto",
             precision=precision(hardware),
             max_epochs=plan.epochs,
-            callbacks=[_Checkpoints(checkpoint, hardware.checkpoint_seconds)] if checkpoint else [],
+            callbacks=checkpoint and EpochCheckpoints(checkpoint, hardware.checkpoint_seconds),
+            plugins=WholeCheckpoints(),
             reload_dataloaders_every_n_epochs=1,
             use_distributed_sampler=False,
             logger=False,

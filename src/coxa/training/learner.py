@@ -19,7 +19,7 @@ from coxa.nets.standardised import Standardised
 from coxa.settings.workflow import Launch
 from coxa.training.batches import Batch, Batches
 from coxa.training.hardware import channels_last
-from coxa.training.launching import Forward, choose_launch, launcher
+from coxa.training.launching import Launcher, choose_launch
 from coxa.training.muon import Muon
 from coxa.training.plan import Plan
 from coxa.training.skip_connections import simplify_skip_connections
@@ -38,6 +38,8 @@ class Learner(lightning.LightningModule):
 
     Attributes:
         history: For each epoch its mean loss and, now and then, the held-out error.
+        launch: The one that is wanted, and after the first step the one in use.
+        launch_fault: Why a fast launch gave way to the plain one.
     """
 
     def __init__(
@@ -51,7 +53,8 @@ class Learner(lightning.LightningModule):
         self.validations = validations
         self.on_epoch: Callable[[Epoch], None] = lambda epoch: None
         self.launch: Launch = "auto"
-        self._forward: list[Forward] = []  # in a list, or it would count as a second network
+        self.launch_fault = ""
+        self._launcher: Launcher | None = None
         self.history: list[Epoch] = []
         self._losses: list[Tensor] = []
         torch.manual_seed(seed)
@@ -64,12 +67,19 @@ class Learner(lightning.LightningModule):
             self.network = Standardised(self.network, samples.values[self.train_indices])
         self.network.to(memory_format=channels_last(method.dims))
 
+    @property
+    def how_it_ran(self) -> dict[str, str]:
+        """Its device and its launch, for the run's tags."""
+        launch = self.launch.replace("auto", "plain") if self.method.loss != "own" else "plain"
+        tags = {"device": self.trainer.strategy.root_device.type, "launch": launch}
+        return tags | ({"launch_fault": self.launch_fault} if self.launch_fault else {})
+
     def setup(self, stage: str) -> None:
         self.batches = Batches(self.samples, self.method, self.trainer.strategy.root_device)
 
     def teardown(self, stage: str) -> None:
         """Free what is large: Lightning's cycles keep a search's finished trials for long."""
-        self._forward.clear()
+        self._launcher = None
         self.zero_grad()
         for optimizer in self.trainer.optimizers:
             optimizer.state.clear()
@@ -142,8 +152,10 @@ class Learner(lightning.LightningModule):
         self.history = checkpoint["history"]
 
     def _launched(self, inputs: Tensor) -> Tensor:
-        if not self._forward:
+        if self._launcher is None:
             voxels = inputs.numel() * self.plan.epochs * self.plan.steps_per_epoch
             launch = choose_launch(self.launch, inputs.device, self.trainer.world_size, voxels)
-            self._forward.append(launcher(self.network, launch, inputs))
-        return self._forward[0](inputs)
+            self._launcher = Launcher(self.network, launch)
+        outputs = self._launcher(inputs)
+        self.launch, self.launch_fault = self._launcher.launch, self._launcher.fault
+        return outputs

@@ -14,11 +14,19 @@ def simplify_skip_connections(network: nn.Module) -> None:
     call that splits a compiled network into a dozen pieces.
     """
     for module in network.modules():
-        if type(module).__name__ == "UpCat":
+        if type(module).__name__ == "UpCat" and _has_default_upsampling(module):
             module.forward = MethodType(_upsample_and_concatenate, module)
 
 
-def _upsample_and_concatenate(level: Any, coarse: Tensor, fine: Tensor) -> Tensor:
+def _has_default_upsampling(level: Any) -> bool:
+    up = getattr(level.upsample, "deconv", None)
+    is_plain = up is not None and up.bias is not None and {*up.kernel_size, *up.stride} == {2}
+    return is_plain and level.is_pad
+
+
+def _upsample_and_concatenate(level: Any, coarse: Tensor, fine: Tensor | None) -> Tensor:
+    if fine is None:
+        return level.convs(level.upsample(coarse))
     up, dims = level.upsample.deconv, coarse.ndim - 2
     grown = getattr(nn.functional, f"conv_transpose{dims}d")(coarse, up.weight, stride=2)
     # Added apart, because oneDNN is slow to find its gradient.

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import optuna
+from filelock import FileLock
 from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend
 from optuna.trial import FrozenTrial, TrialState
@@ -38,7 +39,8 @@ class _Race(optuna.pruners.BasePruner):
         step, error = max(trial.intermediate_values.items())
         if step:
             return error > (1 - _LEAD) * study.best_trial.intermediate_values[step]
-        screened = [other.intermediate_values.get(0, math.nan) for other in study.trials]
+        alive = (other for other in study.trials if other.state != TrialState.FAIL)
+        screened = [other.intermediate_values.get(0, math.nan) for other in alive]
         return bool(error > np.nanquantile(screened, _KEPT_SHARE))
 
 
@@ -57,9 +59,10 @@ def tune(
     study ends with exactly the trials asked for.
     """
     journal.parent.mkdir(parents=True, exist_ok=True)
+    # Optuna's own lock is a link, which would outlive a killed worker.
     study = optuna.create_study(
         study_name="tuning",
-        storage=JournalStorage(JournalFileBackend(str(journal))),
+        storage=JournalStorage(JournalFileBackend(str(journal), FileLock(f"{journal}.flock"))),
         pruner=_Race(),
         load_if_exists=True,
     )

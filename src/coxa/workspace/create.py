@@ -9,7 +9,7 @@ from typing import Any
 from coxa.cohort.split import folds_in, names_validation
 from coxa.core import layout
 from coxa.core.errors import InputError
-from coxa.io.files import write_text
+from coxa.io.files import PARTIAL, write_text
 from coxa.io.study import files_of, read_study
 from coxa.settings.files import check_settings, dump_yaml, read_yaml
 from coxa.settings.profiles import profile_params
@@ -70,7 +70,7 @@ def write_workspace(folder: Path, params: Any, graph: Any) -> None:
         layout.GRAPH: dump_yaml(graph),
         Path(".dvc/config"): _DVC_CONFIG + "    no_scm = true\n" * (not has_git),
         Path(".dvc/.gitignore"): "/config.local\n/tmp\n/cache\n",
-        Path(".dvcignore"): "__pycache__/\n/mlruns/\n/state/\n",
+        Path(".dvcignore"): f"__pycache__/\n{PARTIAL}*\n/mlruns/\n/state/\n",
     }
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file. Name a folder.")

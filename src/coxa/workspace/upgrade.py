@@ -89,9 +89,11 @@ def _upgrade_graph(graph: Any, params: Any) -> None:
         own = [dep for dep in stage["deps"] if not dep.startswith(_CODE)]
         hashes = [dep for dep in current["deps"] if dep.startswith((_CODE, str(layout.CODE)))]
         stage["deps"] = list(dict.fromkeys(own + hashes))
-        for key in current.get("params", []):
-            if key not in stage.setdefault("params", []):
-                stage["params"].append(key)
+        for field in current.keys() & {"params", "outs"}:
+            listed = stage.setdefault(field, [])
+            listed.extend([entry for entry in current[field] if entry not in listed])
+        if "meta" in current:
+            stage.setdefault("meta", current["meta"])
 
 
 def _restore_outputs(folder: Path) -> None:
