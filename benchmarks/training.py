@@ -19,12 +19,16 @@ from benchmarks import monai_loops
 from benchmarks.monai_loops import Files, Recipe
 from benchmarks.timing import Cost, call, side_by_side
 from coxa.cohort.samples import Samples
+from coxa.core.parallel import CORES
+from coxa.inference.network import Network
 from coxa.settings.files import check_settings
 from coxa.settings.method import Method
 from coxa.settings.profiles import profile_params
 from coxa.settings.workflow import Hardware
 from coxa.simulate.hip.infant import simulate_infant
+from coxa.training.export import export
 from coxa.training.fit import fit
+from coxa.training.gpu_inference import run_by_pytorch, save_weights
 from coxa.training.hardware import precision
 
 STEPS = 20
@@ -55,6 +59,7 @@ def run_on_gpu(scratch: Path, options: Namespace) -> None:
         f"{torch.cuda.get_device_name()}: {peak / 1e12:.0f} TFLOP/s in large products of matrices"
     )
     ours = {launch: Hardware(accelerator="cuda", launch=launch) for launch in ("graph", "compiled")}
+    compare_inference(scratch, *prepare(scratch, "thesis", THESIS_NETWORKS[0]), "cuda")
     for name in THESIS_NETWORKS:
         method, files = prepare(scratch, "thesis", name)
         seconds = compare(method, files, ["fast"], ours)
@@ -98,6 +103,21 @@ def compare(
         return side_by_side(title, {k: apart(loop) for k, loop in loops.items()}, 5, len(files))
 
 
+def compare_inference(folder: Path, method: Method, files: Files, device: str) -> None:
+    """Time one volume through a briefly trained network, as the stages `evaluate` and `measure`."""
+    samples = _samples(method, files)
+    learner = fit(method, samples, Hardware(accelerator=device, launch="plain"), 0)
+    export(learner, folder, lineage={})
+    save_weights(learner, folder / "weights.pt")
+    on_cpu = Network(folder).forward
+    run_by_pytorch(folder, folder / "weights.pt", device)
+    on_gpu, volume = Network(folder).forward, samples.pictures[:1, :1].astype("f4") / 255
+    gap = np.abs(on_gpu(volume) - on_cpu(volume)).max()
+    passes = {f"ONNX Runtime, {CORES} cores": on_cpu, "PyTorch, on the GPU": on_gpu}
+    works = {label: partial(call, partial(own, volume)) for label, own in passes.items()}
+    side_by_side(f"Inference of {method.network.name}, equal to within {gap:.0e}", works, 5)
+
+
 def flops(method: Method) -> float:
     """Return the operations of one sample's pass forwards and back."""
     with torch.device("meta"), FlopCounterMode(display=False) as counter:
@@ -106,15 +126,17 @@ def flops(method: Method) -> float:
     return counter.get_total_flops() / 2
 
 
-def _by_coxa(hardware: Hardware, method: Method, files: Files) -> Cost:
-    """Time the second epoch."""
+def _samples(method: Method, files: Files) -> Samples:
     keys, known = monai_loops.keys_of(method), np.ones((len(files), method.outputs), bool)
     steps = transforms.Compose(monai_loops.preparation(method))
     prepared = data.CacheDataset(files, steps, progress=False, hash_as_key=True)
     pictures = np.array([np.concatenate([item[key] for key in keys]) for item in prepared])
-    samples = Samples(
-        (pictures * 255).astype("u1"), known.astype("f4"), known, np.zeros(len(files))
-    )
+    return Samples((pictures * 255).astype("u1"), known.astype("f4"), known, np.zeros(len(files)))
+
+
+def _by_coxa(hardware: Hardware, method: Method, files: Files) -> Cost:
+    """Time the second epoch."""
+    samples = _samples(method, files)
     ends: list[float] = []
     learner = fit(method, samples, hardware, 0, on_epoch=lambda _: ends.append(time.perf_counter()))
     if learner.launch_fault:
