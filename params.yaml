@@ -132,4 +132,4 @@ cluster:  # for `coxa compile` and `coxa submit`; the names are those of k8s/bas
     shared_memory: 8Gi  # the size of /dev/shm
     node_selector: {nvidia.com/gpu.present: "true"}
     tolerations: [{key: nvidia.com/gpu, effect: NoSchedule}]
-    retries: 3  # each resumes from the last checkpoint
+    retries: 10  # each resumes from the last checkpoint

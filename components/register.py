@@ -8,6 +8,7 @@ from typing import Any
 
 from coxa.cohort.prepared import Prepared
 from coxa.core import layout
+from coxa.core.errors import InputError
 from coxa.core.progress import console
 from coxa.evaluation.outcome import Outcome
 from coxa.io.files import write_json
@@ -50,11 +51,15 @@ def run(settings: Settings, log: Run) -> None:
 
     _publish(Outcome(settings), pipeline)
     pipeline.call(review)
+    pipeline.end_killed_children()
     pipeline.end()
+    if log.tracker.failure:  # or the stage would count as done
+        raise InputError(
+            f"MLflow failed ({log.tracker.failure}), so this run is not published. Its models and "
+            "its report are complete. When MLflow is back, run `dvc repro` or submit again."
+        )
     write_json(layout.REPORTS / "registry.json", outcome)
     console.print(outcome["verdict"])
-    if name is not None and "version" not in outcome:
-        console.print("When MLflow is back, run `dvc repro -f -s register`.")
 
 
 def _publish(outcome: Outcome, pipeline: Run) -> None:

@@ -5,7 +5,7 @@ metadata: {name: shuttle, namespace: coxa}
 spec:
   restartPolicy: Never
   automountServiceAccountToken: false
-  securityContext: {runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
+  securityContext: {runAsNonRoot: true, runAsUser: 1000, runAsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
   volumes: [{name: work, persistentVolumeClaim: {claimName: coxa-work}}]
   containers:
     - name: shuttle

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from coxa.pipelines.bundle import CONFIG_MAP, POD_LABEL, USER_ID, Pipeline, as_text
+from coxa.pipelines.bundle import CONFIG_MAP, POD_LABEL, RETRY_DELAY, USER_ID, Pipeline, as_text
 from coxa.pipelines.graph import Stage
+
+TASK_LABEL = "app.kubernetes.io/component"
 
 
 def compile_argo(pipeline: Pipeline) -> dict[str, Any]:
@@ -30,8 +32,7 @@ def compile_argo(pipeline: Pipeline) -> dict[str, Any]:
             "securityContext": {
                 "runAsNonRoot": True,
                 "runAsUser": USER_ID,
-                "fsGroup": USER_ID,
-                "fsGroupChangePolicy": "OnRootMismatch",
+                "runAsGroup": USER_ID,  # and no fsGroup: see k8s/own-volume.yaml
                 "seccompProfile": {"type": "RuntimeDefault"},
             },
             "arguments": {
@@ -52,6 +53,7 @@ def _template(pipeline: Pipeline, stage: Stage, arguments: list[str]) -> dict[st
     cluster, (pool, gpus) = pipeline.settings.cluster, pipeline.needs(stage)
     return {
         "name": f"run-{stage.task}",
+        "metadata": {"labels": {TASK_LABEL: stage.task}},
         "nodeSelector": pool.node_selector,
         "tolerations": [
             toleration.model_dump(exclude_none=True) for toleration in pool.tolerations
@@ -59,7 +61,7 @@ def _template(pipeline: Pipeline, stage: Stage, arguments: list[str]) -> dict[st
         "retryStrategy": {
             "limit": str(pool.retries),
             "retryPolicy": "Always",
-            "backoff": {"duration": "30s"},
+            "backoff": {"duration": RETRY_DELAY},
         },
         "volumes": [
             {
@@ -74,7 +76,7 @@ def _template(pipeline: Pipeline, stage: Stage, arguments: list[str]) -> dict[st
             "envFrom": [{"configMapRef": {"name": CONFIG_MAP}}],
             "resources": {
                 "requests": {"cpu": pool.cpu, "memory": pool.memory},
-                "limits": {"memory": pool.memory}
+                "limits": {"cpu": pool.cpu, "memory": pool.memory}
                 | ({cluster.gpu_resource: str(gpus)} if gpus else {}),
             },
             "securityContext": {

@@ -35,7 +35,7 @@ def read_stages(workspace: Path) -> list[Stage]:
         with Repo(str(workspace), uninitialized=True) as repo:
             graph = repo.index.graph  # an edge runs from a stage to what it needs
     except DvcException as error:
-        raise InputError(f"{workspace / layout.GRAPH}: {error}") from None
+        raise InputError(f"{layout.GRAPH}: {error}") from None
     # Data added with `dvc add` is a node without a name, and nothing to run.
     graph = graph.subgraph(stage for stage in graph if getattr(stage, "name", None))
     ordered = list(

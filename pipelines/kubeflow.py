@@ -6,8 +6,10 @@ from typing import Any
 
 from kfp import compiler, dsl, kubernetes
 
-from coxa.pipelines.bundle import CONFIG_MAP, POD_LABEL, USER_ID, Pipeline, as_text
+from coxa.pipelines.bundle import CONFIG_MAP, POD_LABEL, RETRY_DELAY, USER_ID, Pipeline, as_text
 from coxa.pipelines.graph import Stage
+
+_RETRY_WINDOW = "720h"  # from a task's start; Kubeflow's own hour would end a long training
 
 
 def run_stage(stage: str, bundle: str, root: str, study: str, overrides: str) -> None:
@@ -15,14 +17,17 @@ def run_stage(stage: str, bundle: str, root: str, study: str, overrides: str) ->
     import subprocess
     import sys
 
-    subprocess.run(
-        [sys.executable, "-m", "coxa", "step", "--", stage, bundle, root, study, overrides],
-        check=True,
-    )
+    step = [sys.executable, "-m", "coxa", "step", "--", stage, bundle, root, study, overrides]
+    if status := subprocess.run(step, check=False).returncode:
+        sys.exit(status)  # a traceback would push the stage's own last lines out of view
 
 
-def compile_kubeflow(pipeline: Pipeline) -> str:
-    """Return the pipeline's IR, as YAML."""
+def compile_kubeflow(pipeline: Pipeline, retry_policy: str | None = "Always") -> str:
+    """Return the pipeline's IR, as YAML.
+
+    Args:
+        retry_policy: None for a server before 2.18, which knows no such field.
+    """
     mount_path, encoded = pipeline.settings.cluster.mount_path, pipeline.bundle.encode()
 
     @dsl.pipeline(name=pipeline.name, description="coxa. Research software, not a medical device.")
@@ -34,6 +39,8 @@ def compile_kubeflow(pipeline: Pipeline) -> str:
             task = _task(
                 pipeline, stage, bundle=bundle, root=root, study=study, overrides=overrides
             )
+            retries = pipeline.needs(stage)[0].retries
+            task.set_retry(retries, RETRY_DELAY, 1, _RETRY_WINDOW, retry_policy)
             tasks[stage.task] = task.after(*(tasks[name] for name in pipeline.after(stage)))
 
     with tempfile.TemporaryDirectory() as folder:
@@ -48,8 +55,9 @@ def _task(pipeline: Pipeline, stage: Stage, **parameters: str) -> Any:
     component.component_spec.name = stage.task
     task = component(stage=as_text(stage.address), **parameters)
     # Kubeflow's cache cannot see the volume's content. DVC's can.
-    task.set_caching_options(False).set_retry(pool.retries, backoff_duration="30s")
-    task.set_cpu_request(pool.cpu).set_memory_request(pool.memory).set_memory_limit(pool.memory)
+    task.set_caching_options(False)
+    task.set_cpu_request(pool.cpu).set_cpu_limit(pool.cpu)
+    task.set_memory_request(pool.memory).set_memory_limit(pool.memory)
     if gpus:
         task.set_accelerator_type(cluster.gpu_resource).set_accelerator_limit(gpus)
     kubernetes.mount_pvc(task, cluster.volume_claim, cluster.mount_path)

@@ -6,21 +6,19 @@ so runs cannot disturb each other. They share DVC's cache, so no stage is comput
 
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock
 
 from coxa.core import layout
 from coxa.core.errors import InputError
+from coxa.core.machine import CORES
 from coxa.io.files import read_json, write_json
 from coxa.io.lineage import code_hash, fingerprint
-from coxa.pipelines.bundle import Bundle
-from coxa.pipelines.graph import read_stages
+from coxa.pipelines.bundle import Bundle, gpus_needed
+from coxa.pipelines.exclusion import locked, reproduce
+from coxa.pipelines.graph import Stage, read_stages
+from coxa.pipelines.overrides import apply_overrides
 from coxa.settings.files import check_settings, parse_yaml
-from coxa.settings.profiles import merge
+from coxa.settings.workflow import Settings
 from coxa.workspace.create import use_study, write_workspace
 
 _STAGES = ".coxa/stages.json"
@@ -31,54 +29,29 @@ def run_folder(root: Path, bundle: Bundle, study: str, overrides: str) -> Path:
 
 
 def run_task(address: str, bundle: Bundle, root: Path, study: str, overrides: str) -> int:
-    """Run one stage, and return DVC's exit status."""
+    """Run one stage, and return the task's exit status."""
     if bundle.code != code_hash():
         raise InputError(
             "this image holds other code than the pipeline was compiled with. Run `make image`, "
             "and compile again."
         )
     folder = run_folder(root, bundle, study, overrides)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    except PermissionError:
+        raise InputError(
+            f"{root}: user {os.getuid()} may not write to the volume. Apply k8s/own-volume.yaml."
+        ) from None
+    with locked(folder.with_suffix(".lock"), "the new workspace"):
         if not (folder / _STAGES).exists():
             _set_up(folder, bundle, root, study, overrides)
     print(f"Workspace: {folder}", flush=True)
-    if address not in read_json(folder / _STAGES):
+    stages = read_json(folder / _STAGES)
+    if address not in stages:
         return 0  # such as the simulation, when a study was given
-    environment = {"DVC_NO_ANALYTICS": "1"} | os.environ
-    command = [
-        sys.executable,
-        "-m",
-        "dvc",
-        "--wait-for-lock",
-        "repro",
-        "--single-item",
-        "--",
-        address,
-    ]
-    return subprocess.run(command, cwd=folder, env=environment, check=False).returncode
-
-
-def check_overrides(bundle: Bundle, overrides: str) -> None:
-    """Refuse here what would otherwise fail in the first pod."""
-    params = parse_yaml(bundle.params, layout.PARAMS)
-    _apply_overrides(params, overrides)
-    check_settings(params, "--set")
-
-
-def _apply_overrides(params: Any, overrides: str) -> None:
-    """Apply lines of `dotted.name=YAML value`."""
-    for line in filter(str.strip, overrides.splitlines()):
-        name, has_value, text = line.partition("=")
-        if not has_value or name.strip() == "profile":
-            raise InputError(
-                f"the override {line!r} must look like methods.unet3d.epochs=20. "
-                "The profile is fixed."
-            )
-        change = parse_yaml(text, f"the override {line!r}")
-        for key in reversed(name.strip().split(".")):
-            change = {key: change}
-        merge(params, change)
+    os.environ.setdefault("OMP_NUM_THREADS", str(CORES))  # libraries count the node's cores
+    upstream = [stage for stage in stages if stage in bundle.upstream[address]]
+    return 0 if reproduce(folder, address, upstream) else 1
 
 
 def _set_up(folder: Path, bundle: Bundle, root: Path, study: str, overrides: str) -> None:
@@ -86,7 +59,7 @@ def _set_up(folder: Path, bundle: Bundle, root: Path, study: str, overrides: str
         parse_yaml(text, "the pipeline", keep_comments=True)
         for text in (bundle.params, bundle.graph)
     )
-    _apply_overrides(params, overrides)
+    apply_overrides(params, overrides)
     # A workspace that was made for a real study has extra cohorts only by choice, and keeps them.
     is_real = set(params["simulations"]) <= set(params["study"].get("extra", []))
     if study or is_real:
@@ -96,12 +69,24 @@ def _set_up(folder: Path, bundle: Bundle, root: Path, study: str, overrides: str
     (folder / ".dvc" / "config.local").write_text("[cache]\n    dir = ../../../cache\n")
 
     stages = read_stages(folder)
-    for stage in stages:
-        if stage.address not in bundle.upstream or not set(stage.upstream) <= set(
-            bundle.upstream[stage.address]
-        ):
-            raise InputError(
-                f"the overrides change the graph at {stage.address}. Put them in {layout.PARAMS}, "
-                "and compile again."
-            )
+    if change := _change_to_pods(bundle, stages, check_settings(params, "the overrides")):
+        raise InputError(
+            f"the overrides change {change}, which is fixed when compiling. Give them to "
+            f"`coxa submit --set`, or put them in {layout.PARAMS} and compile again."
+        )
     write_json(folder / _STAGES, [stage.address for stage in stages])
+
+
+def _change_to_pods(bundle: Bundle, stages: list[Stage], settings: Settings) -> str | None:
+    """Return what the run would need that its pipeline was not compiled for."""
+    if fingerprint(settings.cluster.model_dump()) != bundle.cluster:
+        return "the section cluster"
+    if settings.hardware.nodes > 1:
+        return "hardware.nodes"
+    for stage in stages:
+        compiled = bundle.upstream.get(stage.address)
+        if compiled is None or not set(stage.upstream) <= set(compiled):
+            return f"the graph at {stage.address}"
+        if gpus_needed(stage, settings) not in (0, bundle.gpus[stage.address]):
+            return f"the number of GPUs of {stage.address}"
+    return None

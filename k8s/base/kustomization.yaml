@@ -1,4 +1,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: coxa
-resources: [namespace.yaml, pipeline.yaml, ../../mlflow]
+resources: [namespace.yaml, pipeline.yaml, submitter.yaml, ../../mlflow]

@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.cluster, pytest.mark.filterwarnings("ignore::Warning")
 
 
 def test_the_pipeline_gives_the_metrics_of_dvc_repro_and_recomputes_nothing(
-    trained, tmp_path, capfd
+    trained, tmp_path, caplog
 ):
     pipeline, volume = Pipeline.of(trained), tmp_path / "volume"
     study = 'it\'s "my" {{study}}'
@@ -28,7 +28,7 @@ def test_the_pipeline_gives_the_metrics_of_dvc_repro_and_recomputes_nothing(
     assert json.loads(metrics.read_text()) == json.loads(
         (trained / "reports/metrics.json").read_text()
     )
-    capfd.readouterr()
+    caplog.clear()
     for stage in ("check", "prepare", "sample@unet3d", "tune@unet3d-0", "train@unet3d"):
         assert (
             run_task(
@@ -40,6 +40,6 @@ def test_the_pipeline_gives_the_metrics_of_dvc_repro_and_recomputes_nothing(
             )
             == 0
         )
-    assert [line for line in capfd.readouterr().out.splitlines() if "Running stage" in line] == [
+    assert [line for line in caplog.messages if "Running stage" in line] == [
         "Running stage 'check':"
     ]

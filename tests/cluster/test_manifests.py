@@ -1,3 +1,4 @@
+import itertools
 import json
 import socket
 import subprocess
@@ -10,6 +11,7 @@ import yaml
 
 from coxa.pipelines.argo import compile_argo
 from coxa.pipelines.bundle import Pipeline
+from coxa.pipelines.kubeflow_run import _lacks_audience
 from coxa.workspace.create import create_workspace
 
 pytestmark = pytest.mark.cluster
@@ -34,7 +36,7 @@ def kubectl(tmp_path_factory):
         f"kube-apiserver --etcd-servers={store} --bind-address=127.0.0.1 "
         "--advertise-address=127.0.0.1 "
         f"--endpoint-reconciler-type=none --secure-port={api} --cert-dir=certs "
-        "--token-auth-file=tokens.csv "
+        "--token-auth-file=tokens.csv --authorization-mode=RBAC "
         "--service-account-key-file=sa.key --service-account-signing-key-file=sa.key "
         "--service-account-issuer=coxa",
     ]
@@ -42,11 +44,11 @@ def kubectl(tmp_path_factory):
         subprocess.Popen(line.split(), cwd=folder, stderr=subprocess.DEVNULL) for line in commands
     ]
 
-    def run(*arguments, text=None):
+    def run(*arguments, text=None, token="test"):
         login = [
             "--kubeconfig=/dev/null",
             f"--server=https://127.0.0.1:{api}",
-            "--token=test",
+            f"--token={token}",
             "--certificate-authority=certs/apiserver.crt",
         ]
         return subprocess.run(
@@ -108,3 +110,87 @@ def test_the_pod_of_an_argo_task_passes_a_dry_run(kubectl, tmp_path):
     )
 
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_job_that_owns_the_volume_is_within_the_baseline_policy(kubectl):
+    spec = yaml.safe_load((K8S / "own-volume.yaml").read_text())["spec"]["template"]["spec"]
+    pod = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": "a", "namespace": "coxa"},
+        "spec": spec,
+    }
+    kubectl("label", "namespace", "coxa", "pod-security.kubernetes.io/enforce=baseline")
+
+    for text in ((K8S / "own-volume.yaml").read_text(), json.dumps(pod)):
+        done = kubectl("apply", "--dry-run=server", "--validate=strict", "-f", "-", text=text)
+        assert done.returncode == 0, done.stderr
+
+
+# What each engine's source asks of an account, as "verb group/resource [name]".
+EXECUTOR = {"create argoproj.io/workflowtaskresults", "patch argoproj.io/workflowtaskresults"}
+ASKED = {
+    ("argo", "coxa-pipeline"): EXECUTOR,
+    ("argo", "coxa-submitter"): {
+        *(
+            f"{verb} argoproj.io/{kind}"
+            for verb in ("create", "get")
+            for kind in ("workflows", "workflowtemplates")
+        ),
+        *("list /pods", "get /pods/log"),
+    },
+    ("kubeflow", "coxa-pipeline"): EXECUTOR
+    | {"get /configmaps kfp-launcher", "get /secrets mlpipeline-minio-artifact"},
+    ("kubeflow", "coxa-submitter"): {
+        *(f"{verb} pipelines.kubeflow.org/experiments" for verb in ("create", "list")),
+        *(f"{verb} pipelines.kubeflow.org/runs" for verb in ("create", "get", "readLog")),
+        "use /serviceaccounts coxa-pipeline",
+    },
+}
+
+
+def review(kubectl, kind, spec, token="test", group="authorization.k8s.io"):
+    request = json.dumps({"apiVersion": f"{group}/v1", "kind": kind, "spec": spec})
+    path = f"/apis/{group}/v1/{kind.lower()}s"
+    return json.loads(
+        kubectl("create", "--raw", path, "-f", "-", text=request, token=token).stdout
+    )["status"]
+
+
+def rights(kubectl, account, namespace):
+    token = kubectl("create", "token", account, "--namespace=coxa").stdout.strip()
+    status = review(kubectl, "SelfSubjectRulesReview", {"namespace": namespace}, token)
+    return {
+        f"{verb} {group}/{resource} {name}".strip()
+        for rule in status["resourceRules"]
+        for verb, group, resource, name in itertools.product(
+            rule["verbs"], rule["apiGroups"], rule["resources"], rule.get("resourceNames", [""])
+        )
+    }
+
+
+@pytest.mark.parametrize(("engine", "account"), ASKED)
+def test_each_account_may_do_what_its_engine_asks_and_nothing_more(kubectl, engine, account):
+    assert kubectl("apply", "--kustomize", K8S / "overlays" / engine).returncode == 0
+
+    anybodys = rights(kubectl, "default", "coxa")
+
+    assert rights(kubectl, account, "coxa") - anybodys == ASKED[engine, account]
+    assert rights(kubectl, account, "kube-system") == anybodys
+
+
+def test_kubeflow_can_authenticate_the_documented_token_and_knows_the_namespace(kubectl):
+    kubectl("apply", "--kustomize", K8S / "overlays/kubeflow")
+    audience = "pipelines.kubeflow.org"
+
+    for options, is_meant in (([], False), (["--audience", audience], True)):
+        token = kubectl(
+            "create", "token", "coxa-submitter", "--namespace=coxa", *options
+        ).stdout.strip()
+        spec = {"token": token, "audiences": [audience]}
+        status = review(kubectl, "TokenReview", spec, group="authentication.k8s.io")
+        assert status.get("authenticated", False) == is_meant != _lacks_audience(token)
+    profiles = kubectl(
+        "get", "namespaces", "-l", "app.kubernetes.io/part-of=kubeflow-profile", "-o", "name"
+    )
+    assert profiles.stdout == "namespace/coxa\n"

@@ -1,5 +1,6 @@
 import copy
 import itertools
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -184,6 +185,23 @@ def test_a_killed_training_resumes_to_the_same_weights(tmp_path):
     assert [epoch["epoch"] for epoch in epochs] == [4, 5, 6]
     assert resumed.history == unbroken.history
     assert torch.equal(weights_of(resumed), weights_of(unbroken))
+
+
+def test_a_checkpoint_that_is_cut_short_leaves_the_one_before(tmp_path, monkeypatch):
+    save, path = torch.save, tmp_path / "a.ckpt"
+
+    def die_in_the_second(checkpoint, file):
+        assert Path(file.name).parent == tmp_path  # so that renaming it is atomic
+        if len(checkpoint["history"]) < 2:
+            return save(checkpoint, file)
+        file.write(b"half")
+        raise ConnectionAbortedError
+
+    monkeypatch.setattr(torch, "save", die_in_the_second)
+    with pytest.raises(ConnectionAbortedError):
+        fit(SEGMENTER, squares(), CPU, 0, checkpoint=path)
+
+    assert len(torch.load(path)["history"]) == 1
 
 
 def test_a_stepped_schedule_falls_at_its_milestones_also_when_shortened():

@@ -1,6 +1,4 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import unquote
 
 import pytest
@@ -80,13 +78,16 @@ def test_both_graphs_are_dvcs_edge_for_edge_with_a_stage_added(workspace, compil
     WorkflowTemplate.model_validate(template, extra="forbid")
 
 
-def test_training_asks_for_gpus_and_the_rest_does_not(compiled):
+def test_what_runs_a_network_asks_for_gpus_and_the_rest_does_not(workspace, compiled):
     (template,), (spec, platform) = compiled("argo"), compiled("kfp")
 
     pods = {item["name"].removeprefix("run-"): item for item in template["spec"]["templates"][1:]}
     placements = platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+    methods = Pipeline.of(workspace).settings.methods
+    tuned = {f"tune-{name}-0".replace("_", "-") for name in methods if methods[name].tuning.trials}
+    assert 0 < len(tuned) < len(methods)
     for name, pod in pods.items():
-        on_gpu = name.startswith(("tune-", "train-", "crossfit-"))
+        on_gpu = name.startswith(("train-", "crossfit-", "evaluate-", "measure")) or name in tuned
         assert ("nvidia.com/gpu" in pod["container"]["resources"]["limits"]) == on_gpu
         assert bool(pod["nodeSelector"]) == bool(pod["tolerations"]) == on_gpu
         assert (
@@ -98,7 +99,21 @@ def test_training_asks_for_gpus_and_the_rest_does_not(compiled):
             == ("tolerations" in placements[f"exec-{name}"])
             == on_gpu
         )
-    assert pods["train-unet3d"]["retryStrategy"]["limit"] == "3"
+
+
+def test_both_engines_retry_any_failure_of_a_long_training_and_limit_its_cores(compiled):
+    (template,), (spec, _) = compiled("argo"), compiled("kfp")
+
+    (pod,) = (own for own in template["spec"]["templates"] if own["name"] == "run-train-unet3d")
+    retry = spec["root"]["dag"]["tasks"]["train-unet3d"]["retryPolicy"]
+    container = spec["deploymentSpec"]["executors"]["exec-train-unet3d"]["container"]
+    assert (pod["retryStrategy"]["retryPolicy"], retry["policy"]) == ("Always", "POLICY_ALWAYS")
+    assert int(pod["retryStrategy"]["limit"]) == retry["maxRetryCount"] == 10
+    assert "maxDuration" not in pod["retryStrategy"]["backoff"]
+    assert int(retry["backoffMaxDuration"].removesuffix("s")) > 7 * 24 * 3600
+    assert pod["container"]["resources"]["limits"]["cpu"] == "4"
+    assert container["resources"]["resourceCpuLimit"] == "4"
+    assert "fsGroup" not in template["spec"]["securityContext"]
 
 
 def test_the_version_follows_the_image_and_the_settings(workspace):
@@ -110,76 +125,19 @@ def test_the_version_follows_the_image_and_the_settings(workspace):
     assert len({*names, Pipeline.of(workspace, "a/coxa:1").name}) == 3
 
 
-def test_an_override_that_changes_the_graph_is_refused_in_the_pod(workspace, tmp_path):
-    with pytest.raises(InputError, match="change the graph"):
-        run_task(
-            "check", Pipeline.of(workspace).bundle, tmp_path / "volume", "", "tuning_workers=[0, 1]"
-        )
-
-
-@pytest.fixture
-def engine_server():
-    """A stand-in on loopback, which records what it is sent."""
-    received = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def answer(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            received.append((self.path, self.headers["Authorization"], json.loads(body or "{}")))
-            self.send_response(409 if "workflow-templates" in self.path else 200)
-            self.end_headers()
-            self.wfile.write(b'{"metadata": {"name": "r1"}, "experiment_id": "e1", "run_id": "r1"}')
-
-        do_GET = do_POST = answer
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", received
-        server.shutdown()
-
-
 @pytest.mark.parametrize(
-    ("engine", "link"), [("argo", "/workflows/coxa/r1"), ("kfp", "/#/runs/details/r1")]
+    ("override", "change"),
+    [
+        ("tuning_workers=[0, 1]", "the graph at tune"),
+        ("hardware.devices=4", "the number of GPUs of train"),
+        ("cluster.gpu_pods.memory=64Gi", "the section cluster"),
+    ],
 )
-def test_submit_sends_the_study_as_text_and_links_to_the_run(
-    workspace, coxa_command, engine_server, monkeypatch, engine, link
+def test_a_pod_refuses_an_override_that_it_was_not_compiled_for(
+    workspace, tmp_path, override, change
 ):
-    host, received = engine_server
-    monkeypatch.setenv("COXA_CLUSTER_TOKEN", "abc")
-    command = (
-        "submit",
-        "--to",
-        engine,
-        "--host",
-        host,
-        "--study",
-        AWKWARD,
-        "--set",
-        "seed=3",
-        "--json",
-    )
+    with pytest.raises(InputError, match=f"change {change}"):
+        run_task("check", Pipeline.of(workspace).bundle, tmp_path / "volume", "", override)
 
-    assert coxa_command(*command, "--dry-run").lines[0]["link"] is None
-    assert not received
-    assert coxa_command(*command).lines[0]["link"] == host + link
-
-    _, token, request = received[-1]
-    sent = (
-        request["runtime_config"]["parameters"]
-        if engine == "kfp"
-        else dict(item.split("=", 1) for item in request["submitOptions"]["parameters"])
-    )
-    assert (token, unquote(sent["study"]), sent["overrides"]) == ("Bearer abc", AWKWARD, "seed=3")
-    assert not any(part in sent["study"] for part in ("{{", "$(", '"', "python3"))
-
-
-def test_submit_says_when_the_cluster_is_out_of_reach_or_a_setting_is_wrong(
-    workspace, coxa_command, unused_port
-):
-    command = ("submit", "--to", "argo", "--host", f"http://127.0.0.1:{unused_port}")
-
-    unreachable, misspelt = coxa_command(*command), coxa_command(*command, "--set", "sead=3")
-
-    assert (unreachable.status, misspelt.status) == (2, 2)
-    assert "out of reach" in unreachable.err
-    assert "sead: is not a setting" in misspelt.err
+    shaped = Pipeline.of(workspace, overrides=override).bundle
+    assert run_task("no such stage", shaped, tmp_path / "volume", "", override) == 0

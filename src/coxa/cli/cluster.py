@@ -1,5 +1,7 @@
 """Commands that launch the workflow on a cluster, and review its runs."""
 
+import re
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -15,6 +17,7 @@ from coxa.core.errors import InputError
 
 if TYPE_CHECKING:
     from coxa.pipelines.bundle import Pipeline
+    from coxa.pipelines.following import Run
 
 Engine = Annotated[
     Literal["kfp", "argo"], Option("--to", help="Kubeflow Pipelines, or Argo Workflows.")
@@ -54,51 +57,38 @@ def submit(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Check and compile, but send nothing.")
     ] = False,
+    wait: Annotated[
+        bool, Option("--wait", help="Follow the run, and exit with 1 unless it succeeds.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Compile this workspace's pipeline and start a run of it."""
-    from coxa.pipelines import pod
     from coxa.pipelines.bundle import Pipeline, as_text
-    from coxa.pipelines.submit import Server, submit_argo, submit_kubeflow
+    from coxa.pipelines.pod import run_folder
 
-    pipeline, overrides = Pipeline.of(Path(), image), "\n".join(changes or [])
-    pod.check_overrides(pipeline.bundle, overrides)
+    overrides = "\n".join(changes or [])
+    pipeline = Pipeline.of(Path(), image, overrides)
     parameters = {"study": as_text(study), "overrides": as_text(overrides)}
     if dry_run:
-        link = None
         _compiled(pipeline, engine)
-    elif host is None:
-        raise InputError("there is no cluster to submit to. Give --host, or set COXA_CLUSTER_HOST.")
-    else:
-        link = (submit_argo if engine == "argo" else submit_kubeflow)(
-            Server(host), pipeline, parameters
-        )
+    run = None if dry_run else _started(engine, host, pipeline, parameters)
 
-    folder = pod.run_folder(
-        Path(pipeline.settings.cluster.mount_path), pipeline.bundle, study, overrides
-    )
+    root = Path(pipeline.settings.cluster.mount_path)
+    folder = run_folder(root, pipeline.bundle, study, overrides)
     if as_json:
-        print_json(
-            {
-                "pipeline": pipeline.name,
-                "parameters": parameters,
-                "link": link,
-                "results": str(folder),
-            }
-        )
-        return
-    if dry_run:
-        needs = ((stage, *pipeline.needs(stage)) for stage in pipeline.stages)
-        print_table(
-            ["task", "image", "GPUs"],
-            ([stage.task, pool.image, gpus] for stage, pool, gpus in needs),
-        )
-    print(
-        f"Started {pipeline.name}: {link}"
-        if link
-        else f"Dry run of {pipeline.name}: nothing was sent."
-    )
-    print(f"Its workspace on the volume is {folder}.")
+        told = {"pipeline": pipeline.name, "parameters": parameters, "link": run and run.link}
+        print_json(told | {"results": str(folder)})
+    else:
+        if run:
+            print(f"Started {pipeline.name}: {run.link}")
+        else:
+            needs = ((stage, *pipeline.needs(stage)) for stage in pipeline.stages)
+            rows = ([stage.task, pool.image, gpus] for stage, pool, gpus in needs)
+            print_table(["task", "image", "GPUs"], rows)
+            print(f"Dry run of {pipeline.name}: nothing was sent.")
+        print(f"Its workspace on the volume is {folder}.", flush=True)
+    if run and wait:
+        _wait_for(run, pipeline, as_json)
 
 
 def compare(
@@ -142,6 +132,34 @@ def step(stage: str, bundle: str, root: str, study: str, overrides: str) -> None
     raise typer.Exit(
         run_task(unquote(stage), Bundle.decode(bundle), folder, unquote(study), unquote(overrides))
     )
+
+
+def _started(engine: str, host: str | None, pipeline: Pipeline, parameters: dict[str, str]) -> Run:
+    from coxa.pipelines.server import Server
+
+    if host is None:
+        raise InputError("there is no cluster to submit to. Give --host, or set COXA_CLUSTER_HOST.")
+    if engine == "kfp":
+        from coxa.pipelines.kubeflow_run import KubeflowRun
+
+        return KubeflowRun(Server(host), pipeline, parameters)
+    from coxa.pipelines.argo_run import ArgoRun
+
+    return ArgoRun(Server(host), pipeline, parameters)
+
+
+def _wait_for(run: Run, pipeline: Pipeline, as_json: bool) -> None:
+    from coxa.pipelines.following import SUCCEEDED, follow
+
+    for change in follow(run, pipeline):
+        if as_json:
+            print_json(asdict(change))
+            continue
+        heading = f"{time.strftime('%H:%M:%S')}  {change.stage or 'The run'}: {change.state}"
+        # A pod's log must not steer the terminal.
+        lines = (re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in change.last_lines)
+        print(heading, *(f"    | {line}" for line in lines), sep="\n", flush=True)
+    raise typer.Exit(int(change.state != SUCCEEDED))
 
 
 def _compiled(pipeline: Pipeline, engine: str) -> str:

@@ -29,7 +29,7 @@ class Pool(Section):
     """One kind of pod: its image, what it asks for, and the nodes that may take it.
 
     Attributes:
-        cpu, memory, node_selector, tolerations: As in a pod's manifest. Memory is also its limit.
+        cpu, memory, node_selector, tolerations: As in a pod's manifest. Requests are also limits.
     """
 
     image: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._/:@-]*$")
@@ -38,7 +38,7 @@ class Pool(Section):
     shared_memory: Quantity = "1Gi"
     node_selector: dict[Label, Label] = {}
     tolerations: list[Toleration] = []
-    retries: NonNegativeInt = 1
+    retries: NonNegativeInt = 3
 
 
 class Cluster(Section):

@@ -31,10 +31,15 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 class Tracker:
-    """The connection of one stage, made when the first thing is logged."""
+    """The connection of one stage, made when the first thing is logged.
+
+    Attributes:
+        failure: The kind of error that ended the tracking. Its text might hold a password.
+    """
 
     def __init__(self, settings: Settings, is_active: bool = True) -> None:
         self._settings, self._is_active = settings, is_active
+        self.failure: str | None = None
         quieten()
 
     @cached_property
@@ -49,10 +54,8 @@ class Tracker:
         try:
             return action(self._client)
         except Exception as error:  # whatever went wrong, a training must not be lost to it
-            self._is_active = False
-            console.print(
-                f"Warning: MLflow failed ({type(error).__name__}); this stage goes on without it."
-            )
+            self._is_active, self.failure = False, type(error).__name__
+            console.print(f"Warning: MLflow failed ({self.failure}); the work goes on without it.")
             return None
 
     def create(self, client: Any, name: str, tags: Mapping[str, Any]) -> str:
@@ -148,6 +151,17 @@ class Run:
 
     def end(self, status: str = "FINISHED") -> None:
         self.call(lambda client, run: client.set_terminated(run, status))
+
+    def end_killed_children(self) -> None:
+        """End the runs of stages that were killed, which would otherwise show as running."""
+
+        def end(client: Any, run_id: str) -> None:
+            experiment = client.get_run(run_id).info.experiment_id
+            wanted = f"tags.`{_PARENT}` = '{run_id}' and attributes.status = 'RUNNING'"
+            for child in client.search_runs([experiment], wanted):
+                client.set_terminated(child.info.run_id, "KILLED")
+
+        self.call(end)
 
     def _identify(self, client: Any) -> str:
         self._id = self._id or self._create(client)
