@@ -1,13 +1,13 @@
 """A `frames` model on the public real frames: as they are, as other clinics would save them, and
 what it makes of what is no hip.
 
-python -m benchmarks.real_frames DATA MODELS [design|held-out]
+python -m benchmarks.real_frames DATA MODELS [--half design|held-out] [--record]
 
 The simulator and the thresholds were chosen while looking at the design half, with the sweep and
 the other organs. Only the held-out half is a test.
 """
 
-import sys
+import argparse
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +20,7 @@ from benchmarks import screens
 from coxa.core.arrays import Array
 from coxa.hip.graf import NORMAL_ALPHA_DEG
 from coxa.metrics.significance import auc, bootstrap_ci95
+from coxa.subject.card import MEASURER_CARD
 
 INFANTS = {
     "design": ["167854", "171551", "171555", "172533", "72628"],
@@ -89,7 +90,8 @@ def report_screens(measurer: coxa.Measurer, frames: pd.DataFrame) -> None:
     print(pd.DataFrame(table).round(2))
 
 
-def report_hips(measurer: coxa.Measurer, frames: pd.DataFrame) -> None:
+def report_hips(measurer: coxa.Measurer, frames: pd.DataFrame) -> str:
+    """Print each hip beside its report, and return a sentence for the model's card."""
     results = [measured(measurer, frame)[0] for frame in frames["pixels"]]
     fields = ("alpha_deg", "beta_deg", "fhc_percent")
     frames = frames.assign(
@@ -123,6 +125,11 @@ def report_hips(measurer: coxa.Measurer, frames: pd.DataFrame) -> None:
     low = hips[hips["reported"] < NORMAL_ALPHA_DEG]
     caught = (low["alpha_deg"] < NORMAL_ALPHA_DEG).sum()
     print(f"Dysplastic hips read below 60°: {caught} of {len(low)}")
+    return (
+        f"Trained on simulated frames only, and tried on {len(coronal)} real ones of "
+        f"{frames['case'].nunique()} infants: on the {len(errors)} hips with a reported alpha it "
+        f"was {errors.abs().mean():.1f}° off on average, and {errors.abs().max():.1f}° at worst."
+    )
 
 
 def report_sweep(measurer: coxa.Measurer, data: Path) -> None:
@@ -161,18 +168,29 @@ def report_other_organs(measurer: coxa.Measurer, data: Path) -> None:
     print(f"Pictures of no hip with an angle: {count} of {len(results)}; {told.to_dict()}")
 
 
-def main(data: Path, models: str, half: str | None = None) -> None:
+def main(data: Path, models: str, half: str | None, record: bool) -> None:
     measurer = coxa.Measurer(models)
     frames = real_frames(
         data, INFANTS[half] if half else [*INFANTS["design"], *INFANTS["held-out"]]
     )
     report_screens(measurer, frames[frames["is_coronal"]])
-    report_hips(measurer, frames)
+    tried_on = report_hips(measurer, frames)
     report_standard_planes(measurer, data, SPJ_ROWS[half] if half else slice(None))
     if half != "held-out":
         report_sweep(measurer, data)
         report_other_organs(measurer, data)
+    if record and measurer.card.lineage.get("is_simulated"):
+        measurer.card.model_copy(update={"tried_on": tried_on}).write(
+            measurer.folder / MEASURER_CARD
+        )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("models")
+    parser.add_argument("--half", choices=INFANTS)
+    parser.add_argument(
+        "--record", action="store_true", help="in the card of a model of simulation"
+    )
+    main(**vars(parser.parse_args()))

@@ -112,8 +112,10 @@ def _run(
 
 
 def _hip_rows(line: dict[str, Any]) -> Iterator[list[Any]]:
-    summaries = [line["summary"] | {"frame": "all"}] if "summary" in line else []
-    for result in line["results"] + summaries:
+    summaries = line.get("pane_summaries") or filter(None, [line.get("summary")])
+    for result in line["results"] + [own | {"frame": "all"} for own in summaries]:
+        if result.get("pane") is not None:
+            result = result | {"frame": f"{result['frame']}, pane {result['pane']}"}
         yield [line["scan"], *map(result.get, _HIP_COLUMNS), "; ".join(result["reasons"])]
 
 

@@ -51,7 +51,7 @@ def draw(scan: Scan, reading: Reading[Result]) -> Image:
             scan.array[index], scan.probe_affine, masks, "", *sketches, side=None, plane=plane
         )
         for result in results:
-            checks = {item.replace("_", " "): own for item, own in (result.checklist or {}).items()}
+            checks = {_words(item): own for item, own in (result.checklist or {}).items()}
             picture = with_caption(picture, _caption(result), checks)
         return picture
 
@@ -68,8 +68,6 @@ def _annotate(pen: Pen, sketch: Sketch) -> None:
     if {"bony_rim", "lower_limb"} <= sketch.points.keys():
         size = float(np.linalg.norm(sketch.points["lower_limb"] - sketch.points["bony_rim"]))
     medial = _direction((caudal * (caudal @ _direction(roof)), _direction(roof)))
-    for line, (name, colour) in zip(sketch.lines, _LINES.items(), strict=False):
-        pen.text(name, line[1], colour, away=_direction(line))
     for line, name, colour in zip(
         sketch.lines[1:], ("alpha", "beta"), list(_LINES.values())[1:], strict=False
     ):
@@ -84,14 +82,19 @@ def _annotate(pen: Pen, sketch: Sketch) -> None:
             colour,
             away=middle,
         )
-    for name in _POINTS.keys() & sketch.points.keys():
+    for line, (name, colour) in zip(sketch.lines, _LINES.items(), strict=False):
+        pen.text(name, line[1], colour, away=_direction(line))
+    for name in filter(sketch.points.__contains__, _POINTS):
         point, offset = sketch.points[name], size * np.array(_POINTS[name]) @ [caudal, medial]
-        pen.line(point, point + offset, _POINT_COLOUR, width=1)
-        pen.text(name.replace("_", " "), point + offset, _POINT_COLOUR, away=offset)
+        pen.text(_words(name), point + offset, _POINT_COLOUR, offset, pointing_at=point)
         pen.dot(point, _POINT_COLOUR)
 
 
 draw_panel = partial(draw_redacted, redact_ultrasound, _annotate)
+
+
+def _words(name: str) -> str:
+    return name.replace("chondro_", "chondro-").replace("_", " ")
 
 
 def _direction(line: tuple[Floats, Floats]) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import product
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -9,6 +10,11 @@ from PIL import Image, ImageDraw, ImageFont
 from coxa.core.arrays import Floats
 
 Colour = tuple[int, int, int]
+
+# In heights of the text, the nearest first.
+_NUDGES = np.array(
+    sorted(product(np.arange(-4, 4.5, 0.5), repeat=2), key=lambda by: math.hypot(*by))
+)
 
 
 @cache
@@ -29,6 +35,7 @@ class Pen:
         self._to_pixels, self._origin = to_pixels, origin
         self._scale = float(np.linalg.norm(to_pixels[0]))
         self._text_size = round(float(np.clip(min(picture.size) / 42, 14, 24)))
+        self._written: list[tuple[Floats, Floats]] = []  # each text's centre and half size
 
     def at(self, point: Floats) -> tuple[float, float]:
         x, y = self._to_pixels @ point + self._origin
@@ -51,13 +58,36 @@ class Pen:
         points = vertex + along / max(math.sin(turn), 1e-9)
         self._draw.line([self.at(point) for point in points], colour, 2, "curve")
 
-    def text(self, text: str, point: Floats, colour: Colour, away: Floats | None = None) -> None:
-        """Write text around a point, or beside it in a direction, and keep it in the picture."""
+    def text(
+        self,
+        text: str,
+        point: Floats,
+        colour: Colour,
+        away: Floats | None = None,
+        pointing_at: Floats | None = None,
+    ) -> None:
+        """Write text around a point, or beside it in a direction, clear of other text."""
         font = font_of(self._text_size)
         half = np.array([font.getlength(text), self._text_size]) / 2 + 2
         place = np.array(self.at(point))
         if away is not None:
-            direction = self._to_pixels @ away
-            place += direction / max(np.abs(direction / half).max(), 1e-9)
-        x, y = np.minimum(np.maximum(place, half), self._size - half)
-        self._draw.text((x, y), text, colour, font, "mm", stroke_width=2, stroke_fill="black")
+            place += _to_edge(self._to_pixels @ away, half)
+        place = self._nearest_free(place, half)
+        self._written.append((place, half))
+        if pointing_at is not None:
+            tip = self.at(pointing_at)
+            self._draw.line([tip, tuple(place + _to_edge(tip - place, half))], colour)
+        self._draw.text(tuple(place), text, colour, font, "mm", stroke_width=2, stroke_fill="black")
+
+    def _nearest_free(self, place: Floats, half: Floats) -> Floats:
+        """Return the nearest place for a text that is in the picture, and on no other text."""
+        places = np.minimum(np.maximum(place + self._text_size * _NUDGES, half), self._size - half)
+        is_taken = np.zeros(len(places), bool)
+        for centre, other in self._written:
+            is_taken |= (np.abs(places - centre) < half + other).all(axis=1)
+        return places[is_taken.argmin()]
+
+
+def _to_edge(direction: Floats, half: Floats) -> Floats:
+    """Return the vector from a box's centre to its edge, in a direction."""
+    return direction / max(np.abs(direction / half).max(), 1e-9)
