@@ -11,9 +11,9 @@ from coxa.settings.workflow import Settings
 from coxa.subject.card import MEASURER_CARD, MeasurerCard
 from coxa.tracking.tracker import Run
 
-_ON_ONE_STUDY = "Trained and tested on the real scans of one study."
+_ON_ONE_STUDY = "Trained and tested on the real {} of one study."
 _ON_SIMULATION = (
-    "Trained and tested on simulated scans only, so its errors on real ones may be far larger "
+    "Trained and tested on simulated {} only, so its errors on real ones may be far larger "
     "than its figures say. To train on real ones, use `coxa init --study`."
 )
 
@@ -26,6 +26,7 @@ def run(settings: Settings, log: Run) -> None:
     found, accepted = assess_adequacy(read_measurements(), networks, settings.measurer)
     calibration, found.intervals = calibrate(accepted, settings.subject)
     found.write(layout.ADEQUACY)
+    tried_on = _ON_SIMULATION if lineage()["is_simulated"] else _ON_ONE_STUDY
     card = MeasurerCard(
         kind=settings.study.kind,
         subject=settings.study.subject,
@@ -34,7 +35,7 @@ def run(settings: Settings, log: Run) -> None:
         adequacy_threshold=found.methods[found.chosen].threshold,
         certainty_thresholds=settings.subject.CERTAINTY_THRESHOLDS,
         calibration=calibration,
-        tried_on=_ON_SIMULATION if lineage()["is_simulated"] else _ON_ONE_STUDY,
+        tried_on=tried_on.format(settings.subject.SCANS),
         lineage=lineage(),
     )
     checksums = {name: network_checksum(layout.MODELS / name) for name in card.networks}

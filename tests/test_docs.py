@@ -71,7 +71,7 @@ def test_the_commands_work(page, home, workspaces, coxa_command, dvc, monkeypatc
                 assert "report" in dvc(Path.cwd(), "stage", "list")
                 study = read_settings(Path("params.yaml")).study
                 source = workspaces["legs" if study.subject == "legs" else study.kind]
-                shutil.copytree(source / "models", "models")
+                shutil.copytree(source / "models", "models", dirs_exist_ok=True)
             case ["coxa", name, *arguments] if NEEDS_A_SERVER.search(line):
                 typer.main.get_command(app).commands[name].make_context(name, arguments)
             case ["coxa", *arguments]:

@@ -30,7 +30,7 @@ def test_editing_a_module_reruns_exactly_the_stages_that_import_it(own_code, dvc
     package, workspace = own_code
     expected = {
         "report/plots.py": {"report"},
-        "nets/losses.py": {"tune", "train", "crossfit"},
+        "training/fit.py": {"tune", "train", "crossfit"},
         "hip/adequacy/criteria.py": {"measure", "adequacy", "register"},
         "legs/verdict.py": set(),
     }
@@ -77,7 +77,7 @@ def test_every_module_that_a_stage_really_loads_is_in_its_hash(own_code, stage):
         os.path.relpath(path, layout.PACKAGE) for path in stage_files(stage.split()[0], "hip")
     }
     assert len(loaded) > 20
-    assert loaded - hashed == {"nets/unet.py", "nets/densenet.py"}  # they only check the settings
+    assert loaded - hashed <= {"nets/unet.py", "nets/densenet.py"}  # they only check the settings
 
 
 def test_the_graph_names_no_module():

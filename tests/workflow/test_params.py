@@ -14,7 +14,12 @@ from coxa.workspace.create import create_workspace
 
 STAGES = read_yaml(layout.PACKAGE / "template" / layout.GRAPH)["stages"]
 # A baseline shares its module with `evaluate`, but is no method and reads no masks.
-UNUSED = {"baseline": {"methods", "measurer"}}
+# Where a network infers changes no score.
+UNUSED = {
+    "baseline": {"methods", "measurer", "hardware"},
+    "evaluate": {"hardware"},
+    "measure": {"hardware"},
+}
 
 
 def settings_read(code, variable="settings"):

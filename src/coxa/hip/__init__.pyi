@@ -11,6 +11,7 @@ from .scoring import score_case as score_case
 from .segmenting import segment as segment
 from .structures import COMMAND as COMMAND
 from .structures import PARTS as PARTS
+from .structures import SCANS as SCANS
 from .structures import STRUCTURES as STRUCTURES
 from .structures import probe_axes as probe_axes
 from .summary import describe as describe

@@ -4,7 +4,7 @@ from coxa.core.axes import Axes
 from coxa.core.scan import Scan
 from coxa.core.structures import FEMORAL_HEAD, Structure
 
-COMMAND = "measure"
+COMMAND, SCANS = "measure", "scans"
 
 PELVIS, ISCHIUM, LABRUM = "pelvis", "ischium", "labrum"
 CHONDRO_OSSEOUS_BORDER, SYNOVIAL_FOLD = "chondro_osseous_border", "synovial_fold"

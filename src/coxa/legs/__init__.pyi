@@ -12,6 +12,7 @@ from .scoring import score_case as score_case
 from .scoring import segment as segment
 from .structures import COMMAND as COMMAND
 from .structures import PARTS as PARTS
+from .structures import SCANS as SCANS
 from .structures import STRUCTURES as STRUCTURES
 from .structures import probe_axes as probe_axes
 from .targets import crops as crops

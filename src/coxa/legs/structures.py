@@ -4,7 +4,7 @@ from coxa.core.axes import Axes
 from coxa.core.scan import Scan
 from coxa.core.structures import FEMORAL_HEAD, SIDES, Structure
 
-COMMAND = "legs"
+COMMAND, SCANS = "legs", "radiographs"
 
 LEG_BONES = (FEMORAL_HEAD, "femur", "tibia", "talus")
 _COLOURS = (64, 196, 255), (255, 99, 71), (255, 214, 64), (178, 140, 255)

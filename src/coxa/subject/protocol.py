@@ -42,6 +42,7 @@ class CaseEvaluator(Protocol):
 
 class Subject(Protocol):
     COMMAND: str  # the one that measures it
+    SCANS: str  # what its pictures are called
     STRUCTURES: dict[str, Structure]
     PARTS: dict[str, tuple[str, ...]]  # a measurer's segmenters, and what each must find
     MEASURES: dict[str, Measure]  # the main one first

@@ -13,10 +13,10 @@ from coxa.hip.geometry.bone import Bone
 _STEP = 0.01
 _SMOOTHING = 0.03
 _BASE_PIVOT = 0.9  # radii of the head above the rim, where the cartilage roof has ended
-_END = 0.2  # of the edge, whose trend places a pivot
+_END = 0.4  # of the edge, whose trend places a pivot; a shorter one follows a label's burrs
 _CONTACT_PIXELS, _MIN_CONTACT = 0.7, 0.008  # the edge touches a line from this near
 _STRAIGHT = 0.009  # an edge is straight if it keeps this near a line
-_MIN_REACH = 0.5  # of the way from a pivot to the rim, before a line may touch
+_MIN_REACH = 0.4  # of the way from a pivot to the rim, before a line may touch
 _CAP_DEG = 30  # where the edge turns further from the roof's direction, the label is ending
 _MIN_POINTS = 12
 _SPUR = 0.5  # of the ribbon's mean thickness; what is thinner is no part of the bone
