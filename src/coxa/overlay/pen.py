@@ -77,7 +77,8 @@ class Pen:
         if pointing_at is not None:
             tip = self.at(pointing_at)
             self._draw.line([tip, tuple(place + _to_edge(tip - place, half))], colour)
-        self._draw.text(tuple(place), text, colour, font, "mm", stroke_width=2, stroke_fill="black")
+        x, y = place.tolist()
+        self._draw.text((x, y), text, colour, font, "mm", stroke_width=2, stroke_fill="black")
 
     def _nearest_free(self, place: Floats, half: Floats) -> Floats:
         """Return the nearest place for a text that is in the picture, and on no other text."""
@@ -90,4 +91,4 @@ class Pen:
 
 def _to_edge(direction: Floats, half: Floats) -> Floats:
     """Return the vector from a box's centre to its edge, in a direction."""
-    return direction / max(np.abs(direction / half).max(), 1e-9)
+    return direction / max(float(np.abs(direction / half).max()), 1e-9)

@@ -60,6 +60,7 @@ def fit(
 
         learner = Learner(plan, samples, is_held_out, seed, _VALIDATIONS if share == 1 else 1)
         learner.on_epoch, learner.launch = report, hardware.launch
+        saving = EpochCheckpoints(checkpoint, hardware.checkpoint_seconds) if checkpoint else None
         trainer = lightning.Trainer(
             accelerator=device,
             devices=hardware.devices,
@@ -68,7 +69,7 @@ def fit(
             strategy="ddp_find_unused_parameters_true" if processes > 1 else "auto",
             precision=precision(hardware),
             max_epochs=plan.epochs,
-            callbacks=checkpoint and EpochCheckpoints(checkpoint, hardware.checkpoint_seconds),
+            callbacks=saving,
             plugins=WholeCheckpoints(),
             reload_dataloaders_every_n_epochs=1,
             use_distributed_sampler=False,

@@ -59,10 +59,10 @@ def tune(
     study ends with exactly the trials asked for.
     """
     journal.parent.mkdir(parents=True, exist_ok=True)
-    # Optuna's own lock is a link, which would outlive a killed worker.
+    lock: Any = FileLock(f"{journal}.flock")  # Optuna's own is a link, and outlives its holder
     study = optuna.create_study(
         study_name="tuning",
-        storage=JournalStorage(JournalFileBackend(str(journal), FileLock(f"{journal}.flock"))),
+        storage=JournalStorage(JournalFileBackend(str(journal), lock)),
         pruner=_Race(),
         load_if_exists=True,
     )
