@@ -13,4 +13,4 @@ def run(settings: Settings, log: Run) -> None:
     measures, adequacy = measures_in(scans, settings.subject), AdequacyResults.read(layout.ADEQUACY)
     found = assess_reliability(scans, list(measures), adequacy)
     found.write(layout.CLINICAL)
-    log.log_metrics(found.filters[found.reference].model_dump())
+    log.log_metrics(found.filters[found.default].model_dump())

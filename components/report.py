@@ -11,8 +11,9 @@ from coxa.tracking.tracker import Run
 
 def run(settings: Settings, log: Run) -> None:
     outcome = Outcome(settings)
+    name = log.tracker.pipeline.name or settings.profile
     page, metrics = layout.REPORTS / "index.html", layout.REPORTS / "metrics.json"
-    write_text(page, render_report(outcome))
+    write_text(page, render_report(outcome, name))
     write_json(metrics, outcome.headlines())
     test = outcome.scans[outcome.scans["role"] == "test"]
     write_csv(layout.REPORTS / "sweeps.csv", list(test), test.to_dict("records"))

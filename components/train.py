@@ -3,11 +3,12 @@
 from coxa.cohort.samples import Samples
 from coxa.core import layout
 from coxa.evaluation.trials import tuned
+from coxa.inference.card import network_checksum
 from coxa.io.files import digest
 from coxa.io.lineage import lineage
 from coxa.io.tables import write_csv
 from coxa.settings.workflow import Settings
-from coxa.tracking.tracker import Run
+from coxa.tracking.tracker import NETWORK_TAG, Run
 from coxa.training.export import export
 from coxa.training.fit import fit
 from coxa.training.gpu_inference import save_weights
@@ -32,5 +33,7 @@ def run(settings: Settings, log: Run, name: str) -> None:
             save_weights(learner, layout.WEIGHTS / f"{name}.pt")
             columns = ["epoch", "loss", "validation_error"]
             write_csv(layout.CURVES / f"{name}.csv", columns, learner.history)
-            log.log_tags({"coxa": learner.how_it_ran})
+            log.log_tags(
+                {"coxa": learner.how_it_ran, NETWORK_TAG: network_checksum(layout.MODELS / name)}
+            )
             log.log_files(layout.MODELS / name)

@@ -4,6 +4,7 @@ from functools import partial
 
 from coxa.cohort.samples import Samples
 from coxa.core import layout
+from coxa.evaluation.trials import best_trial, searched_settings
 from coxa.io.files import digest
 from coxa.io.lineage import code_hash, fingerprint
 from coxa.io.records import write_records
@@ -16,12 +17,17 @@ def run(settings: Settings, log: Run, name: str, worker: str) -> None:
     trials = _tune(settings, name, int(worker)) if int(worker) < method.tuning.trials else []
     write_records(layout.TRIALS / name / f"{worker}.json", trials)
     for trial in trials:
-        with log.child(f"{name} trial {trial['trial']}") as child:
-            searched = method.changed(trial["changes"]).model_dump(
-                include=set(method.tuning.search)
-            )
-            child.log_params(searched | {"is_pruned": trial["is_pruned"]})
+        with log.child(f"trial {trial['trial']} of {name}") as child:
+            child.log_params(searched_settings(method, trial) | {"is_pruned": trial["is_pruned"]})
             child.log_metrics(*({"mean_fold_error": error} for error in trial["running_errors"]))
+    if best := best_trial(trials):
+        log.log_params({"best": {"trial": best["trial"]} | searched_settings(method, best)})
+        log.log_metrics({"best_error": best["error"], "trials": len(trials)})
+    if trials and method.tuning.search:
+        from coxa.report.search_plot import search_plot
+
+        picture = search_plot(method, trials)
+        log.call(lambda client, run: client.log_image(run, picture, "search.png"))
 
 
 def _tune(settings: Settings, name: str, worker: int) -> list[dict]:

@@ -52,7 +52,9 @@ def test_a_run_reaches_postgresql_and_s3_and_its_champion_is_served(
     client = connect()
     champion = client.get_model_version_by_alias("coxa-smoke", "champion")
     assert champion.version == "2"
-    assert "unet3d.pelvis.dice" in client.get_run(champion.run_id).data.tags["mlflow.note.content"]
+    assert (
+        "metrics are the same" in client.get_run(champion.run_id).data.tags["mlflow.note.content"]
+    )
     assert sum(path.stat().st_size for path in (server / "s3").glob("mlflow_*.dat")) > 100_000
     assert requests.get(f"http://127.0.0.1:{PORT + 2}/mlflow", timeout=5).status_code == 403
 

@@ -69,7 +69,7 @@ def examined(alpha):
 
 
 def test_an_exam_shows_both_hips_by_itself_and_prints_on_one_sheet(tmp_path, browse):
-    card = MeasurerCard(kind="volume", segmenters={})
+    card = MeasurerCard(kind="volume", segmenters={}, tried_on="Use `coxa init`.")
     hips = {"left": examined(59), "right": examined(67)}
 
     write_exam(tmp_path / "exam.html", "<b>A</b> & {{ 7 * 7 }}", hips, Age(100), card)
@@ -81,6 +81,8 @@ def test_an_exam_shows_both_hips_by_itself_and_prints_on_one_sheet(tmp_path, bro
         False,
         1,
     )
+    assert re.search(r"Measured on \d{4}-\d\d-\d\d. Use coxa init\.", seen["text"])
+    assert "pelvis femoral head base line bony roof line" in seen["text"]
     assert seen["text"].startswith("<b>A</b> & {{ 7 * 7 }}")
     assert re.search(
         r"(?s)Right hip\s+Graf I\n.*Left hip\s+Borderline: Graf I or IIb", seen["text"]
@@ -88,7 +90,7 @@ def test_an_exam_shows_both_hips_by_itself_and_prints_on_one_sheet(tmp_path, bro
     assert re.search(r"Alpha \(°\)\s+(66\.\d|67\.\d)\s+6[45]\.\d to 6[89]\.\d", seen["text"])
 
 
-@pytest.mark.parametrize("workspace", ["trained", "legs_workspace"])
+@pytest.mark.parametrize("workspace", ["trained", "frames_workspace", "legs_workspace"])
 def test_the_report_draws_every_picture_and_fetches_nothing(request, browse, workspace):
     seen = browse(request.getfixturevalue(workspace) / "reports/index.html")
 

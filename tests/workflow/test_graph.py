@@ -31,7 +31,7 @@ def test_editing_a_module_reruns_exactly_the_stages_that_import_it(own_code, dvc
     expected = {
         "report/plots.py": {"report"},
         "training/fit.py": {"tune", "train", "crossfit"},
-        "hip/adequacy/criteria.py": {"measure", "adequacy", "register"},
+        "hip/adequacy/criteria.py": {"measure", "adequacy", "report", "register"},
         "legs/verdict.py": set(),
     }
     for module, stages in expected.items():

@@ -80,7 +80,8 @@ def test_mlflow_has_one_parent_run_with_stages_trials_and_lineage(trained):
     assert {run.info.status for run in runs.values()} == {"FINISHED"}
     assert train.data.tags["mlflow.parentRunId"] == parent.info.run_id
     assert (
-        runs["unet3d trial 1"].data.tags["mlflow.parentRunId"] == runs["tune unet3d 0"].info.run_id
+        runs["trial 1 of unet3d"].data.tags["mlflow.parentRunId"]
+        == runs["tune unet3d 0"].info.run_id
     )
     assert (
         len(client.get_metric_history(train.info.run_id, "loss"))

@@ -51,10 +51,10 @@ def test_declining_every_scan_does_not_win(trained, tmp_path):
     card = shutil.copytree(trained / "models", tmp_path / "shy") / "measurer.json"
     card.write_text(json.dumps(json.loads(card.read_text()) | {"adequacy_threshold": 1}))
 
-    assert (
-        validation_score(coxa.Measurer(card.parent), Prepared(trained / "data/prepared")).error_deg
-        == 5
-    )
+    shy = validation_score(coxa.Measurer(card.parent), Prepared(trained / "data/prepared"))
+
+    assert shy.error_deg == 5
+    assert not shy.is_no_worse_than(ValidationScore(shy.dice, error_deg=9))
 
 
 def test_the_served_model_takes_a_files_content_and_never_a_path(trained, client):

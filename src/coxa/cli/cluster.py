@@ -102,7 +102,7 @@ def compare(
     from coxa.io.mlflow_store import asking_mlflow
     from coxa.settings.files import read_settings
     from coxa.settings.workflow import Tracking
-    from coxa.tracking.comparison import compare_runs, latest_runs
+    from coxa.tracking.comparison import KEY, compare_runs, latest_runs
 
     if runs and len(runs) != 2:
         raise InputError("compare takes two run ids, or none for the last two runs.")
@@ -114,13 +114,19 @@ def compare(
     if as_json:
         print_json(asdict(found))
         return
-    print(f"First:  {found.first}\nSecond: {found.second}\n")
+    told = zip(
+        ("First", "Second"), (found.first, found.second), found.names, found.delivered, strict=True
+    )
+    for label, run_id, name, delivered in told:
+        print(f"{label}: {name}, {run_id}", *[f"  {delivered}"] * bool(delivered), sep="\n")
+    print()
     print_table(
         ["changed", "first", "second"], ([name, *values] for name, values in found.changed.items())
     )
     print()
     headings = ["metric", "cases", "first", "second", "change", "95% interval", "second is"]
     print_table(headings, (list(asdict(item).values()) for item in found.differences), digits=4)
+    print(f"\n{KEY}")
 
 
 def step(stage: str, bundle: str, root: str, study: str, overrides: str) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import mimetypes
 import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,14 @@ from coxa.clinic.exam import ExaminedHip
 from coxa.core.errors import InputError
 from coxa.core.structures import SIDES
 from coxa.hip.graf import NORMAL_TYPES
-from coxa.hip.overlay import draw_panel
+from coxa.hip.overlay import LINES, draw_panel
 from coxa.hip.result import INTERVALS, MEASURES
+from coxa.hip.structures import STRUCTURES
 from coxa.hip.surfaces import draw_surfaces
 from coxa.io.exams import Exam
 from coxa.io.files import write_text
+from coxa.overlay.panel import FIT_COLOUR
+from coxa.overlay.pen import Colour
 from coxa.report.blocks import Figure, cell, render
 from coxa.subject.age import Age
 from coxa.subject.card import MeasurerCard
@@ -55,8 +59,28 @@ def write_exam(
     sides = {side: _side(hips[side]) if side in hips else None for side in SIDES}
     write_text(
         path,
-        render("coxa.clinic", "exam.html", title=title, sides=sides, age_days=age.days, card=card),
+        render(
+            "coxa.clinic",
+            "exam.html",
+            title=title,
+            sides=sides,
+            age_days=age.days,
+            card=card,
+            written=time.strftime("%Y-%m-%d"),
+            key=_key(hips),
+        ),
     )
+
+
+def _key(hips: Mapping[str, ExaminedHip]) -> dict[str, Colour]:
+    """Return the colour of each outline and line that the pictures show."""
+    shown = [hip.shown for hip in hips.values()]
+    outlined = {name for view in shown for name, mask in view.masks.items() if mask.any()}
+    key = {
+        name.replace("_", " "): own.colour for name, own in STRUCTURES.items() if name in outlined
+    }
+    key |= dict(list(LINES.items())[: max((len(view.sketch.lines) for view in shown), default=0)])
+    return key | ({"fitted head": FIT_COLOUR} if any(view.sketch.head for view in shown) else {})
 
 
 def _side(hip: ExaminedHip) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def _assess(scans: pd.DataFrame, score: pd.Series[float], threshold: float | Non
         auc=_aucs(scans[is_test], score),
         accuracy=(keeps == is_yes)[is_test & scans["adequacy"].notna()].mean(),
         scores=score[is_test].to_dict(),
-        kept=scans.index[is_test & keeps].tolist(),
+        kept=scans.index[is_test & keeps & scans["objection"].isna()].tolist(),
     )
 
 

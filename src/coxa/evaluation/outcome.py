@@ -7,6 +7,7 @@ import pandas as pd
 
 from coxa.cohort.prepared import Prepared
 from coxa.core import layout
+from coxa.evaluation.delivery import Delivery
 from coxa.evaluation.measurements import measures_in, read_measurements
 from coxa.evaluation.results import AdequacyResults, Comparisons, Reliability
 from coxa.evaluation.trials import read_trials
@@ -29,6 +30,8 @@ class Outcome:
         self.measures = measures_in(self.scans, settings.subject)
         self.main_measure = next(iter(self.measures))
         self.adequacy = AdequacyResults.read(layout.ADEQUACY)
+        main = self.main_measure
+        self.delivery = Delivery(self.scans, self.adequacy, main, self.measures[main])
         self.reliability = Reliability.read(layout.CLINICAL)
         compared = Comparisons.read(layout.COMPARISONS)
         self.comparisons, self.regressors = compared.comparisons, compared.regressors
@@ -65,6 +68,7 @@ class Outcome:
         return {
             "data": "simulated" if self.lineage["is_simulated"] else "real",
             "test_patients": self.index.loc[self.index["role"] == "test", "patient_id"].nunique(),
+            "delivered": self.delivery.headline(),
             "adequate": self._subset_headlines(self.reliability.reference),
             "accepted": self._subset_headlines(self.reliability.default),
             "adequacy_auc": {

@@ -34,3 +34,9 @@ def tuned(settings: Settings, name: str) -> Method:
     if trials and best is None:
         raise InputError("params.yaml: every tuning trial diverged. Search lower learning rates.")
     return method.changed(best["changes"]) if best else method
+
+
+def searched_settings(method: Method, trial: Trial) -> dict[str, Any]:
+    """Return a trial's value of each searched setting. The first trial keeps the method's own."""
+    settings = method.changed(trial["changes"]).model_dump(mode="json")
+    return {name: settings[name] for name in method.tuning.search}

@@ -31,13 +31,13 @@ class Evaluator(Reader):
             "objection": adequacy.objection and adequacy.objection.text,
         }
 
-    def draw(self, case: Case, row: Any) -> Image:
+    def draw(self, case: Case, row: Any, caption: str = "") -> Image:
         masks, found, adequacy, _ = self._likeliest(case)
         values = {label: row[prefix + "alpha_deg"] for label, prefix in _ALPHAS.items()}
         text = ", ".join(f"{label} {at:.1f}°" for label, at in values.items() if _is_known(at))
         verdict = adequacy.objection.text if adequacy.objection else f"Alpha: {text}"
         return draw_panel(
-            case.image, case.affine, masks, f"Row {row['row']}. {verdict}", found.sketch
+            case.image, case.affine, masks, caption or f"Row {row['row']}. {verdict}", found.sketch
         )
 
     def _likeliest(self, case: Case) -> Analysis:

@@ -5,6 +5,12 @@ from coxa.subject.measures import Interval
 
 NORMAL_TYPES = ("I", "Ia", "Ib")
 NORMAL_ALPHA_DEG, _IMMATURE_ALPHA_DEG, _CRITICAL_ALPHA_DEG = 60, 50, 43  # the least of each band
+ALPHA_BANDS = (
+    ("I", NORMAL_ALPHA_DEG),
+    ("IIa/IIb", _IMMATURE_ALPHA_DEG),
+    ("IIc/D", _CRITICAL_ALPHA_DEG),
+    ("III/IV", 0),
+)
 _MAX_BETA_OF_IA_DEG, _MAX_BETA_OF_IIC_DEG = 55, 77
 
 

@@ -18,7 +18,7 @@ from coxa.subject.reading import Reading, Sketch
 
 _MAX_PANELS = 24
 # A sketch's lines come in this order. Each after the first makes an angle with the first.
-_LINES = {
+LINES = {
     "base line": (120, 255, 120),
     "bony roof line": (255, 150, 90),
     "cartilage roof line": (255, 230, 110),
@@ -60,7 +60,7 @@ def draw(scan: Scan, reading: Reading[Result]) -> Image:
 
 def _annotate(pen: Pen, sketch: Sketch) -> None:
     """Draw Graf's lines with their names, the angles as arcs, and the points that they rest on."""
-    draw_sketch(pen, sketch, list(_LINES.values()))
+    draw_sketch(pen, sketch, list(LINES.values()))
     if len(sketch.lines) < 2:
         return
     base, roof = sketch.lines[:2]
@@ -69,7 +69,7 @@ def _annotate(pen: Pen, sketch: Sketch) -> None:
         size = float(np.linalg.norm(sketch.points["lower_limb"] - sketch.points["bony_rim"]))
     medial = _direction((caudal * (caudal @ _direction(roof)), _direction(roof)))
     for line, name, colour in zip(
-        sketch.lines[1:], ("alpha", "beta"), list(_LINES.values())[1:], strict=False
+        sketch.lines[1:], ("alpha", "beta"), list(LINES.values())[1:], strict=False
     ):
         along = _direction(line)
         steps = np.linalg.lstsq(np.column_stack([caudal, -along]), line[0] - base[0])[0]
@@ -82,7 +82,7 @@ def _annotate(pen: Pen, sketch: Sketch) -> None:
             colour,
             away=middle,
         )
-    for line, (name, colour) in zip(sketch.lines, _LINES.items(), strict=False):
+    for line, (name, colour) in zip(sketch.lines, LINES.items(), strict=False):
         pen.text(name, line[1], colour, away=_direction(line))
     for name in filter(sketch.points.__contains__, _POINTS):
         point, offset = sketch.points[name], size * np.array(_POINTS[name]) @ [caudal, medial]

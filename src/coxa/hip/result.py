@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from coxa.hip.graf import ALPHA_BANDS, NORMAL_ALPHA_DEG
 from coxa.subject.measures import Interval, measured, measures_of
 from coxa.subject.reading import Status
 
@@ -34,7 +35,14 @@ class Result:
     status: Status = "failed"
     reasons: list[str] = field(default_factory=list)
     alpha_deg: float | None = measured(
-        "Alpha", "°", interval="alpha_ci95_deg", possible=(0.0, 180.0), is_headline=True
+        "Alpha",
+        "°",
+        interval="alpha_ci95_deg",
+        normal=(NORMAL_ALPHA_DEG, 180.0),
+        possible=(0.0, 180.0),
+        bands=ALPHA_BANDS,
+        abnormal="dysplastic hips",
+        is_headline=True,
     )
     alpha_ci95_deg: Interval | None = None
     beta_deg: float | None = measured(

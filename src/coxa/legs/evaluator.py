@@ -24,9 +24,9 @@ class Evaluator(Reader):
             "objection": None if values else NOT_A_LEG.text,
         }
 
-    def draw(self, case: Case, row: Any) -> Image:
+    def draw(self, case: Case, row: Any, caption: str = "") -> Image:
         scan, skeletons = case.as_scan(), self.find(case.image, case.affine).skeletons
-        return draw(scan, read_skeletons(scan, skeletons, {}, NOT_A_LEG))
+        return draw(scan, read_skeletons(scan, skeletons, {}, NOT_A_LEG), caption)
 
 
 def true_values(case: Case) -> dict[str, float]:

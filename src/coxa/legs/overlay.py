@@ -13,8 +13,10 @@ from coxa.subject.reading import Reading
 draw_panel = partial(draw_redacted, redact_radiograph, draw_sketch)
 
 
-def draw(scan: Scan, reading: Reading[LegResult]) -> Image:
-    caption = ". ".join(f"{leg.side.capitalize()}: {_caption(leg)}" for leg in reading.results)
+def draw(scan: Scan, reading: Reading[LegResult], caption: str = "") -> Image:
+    caption = caption or ". ".join(
+        f"{leg.side.capitalize()}: {_caption(leg)}" for leg in reading.results
+    )
     masks = {name: mask[0] for name, mask in reading.masks.items()}
     return draw_panel(
         scan.array[0], scan.probe_affine, masks, caption, *reading.sketches, side=2 * WIDTH

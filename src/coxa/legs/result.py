@@ -24,7 +24,13 @@ class LegResult:
     status: Status = "failed"
     reasons: list[str] = field(default_factory=list)
     hka_deg: float | None = measured(
-        "HKA", "°", normal=(-3, 3), possible=(-35, 35), is_headline=True
+        "HKA",
+        "°",
+        normal=(-3, 3),
+        possible=(-35, 35),
+        bands=(("valgus", 3), ("neutral", -3), ("varus", -180)),
+        abnormal="malaligned legs",
+        is_headline=True,
     )
     mad_mm: float | None = measured("MAD", "mm", normal=(1, 15))
     mlpfa_deg: float | None = measured("mLPFA", "°", normal=(85, 95), possible=(60, 120))

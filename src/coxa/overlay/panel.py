@@ -19,15 +19,15 @@ WIDTH = 640
 _MAX_SIDE = 2048  # of a picture at its own resolution
 _OTHER_COLOURS = (255, 140, 60), (255, 255, 255)  # of a target, and of a reference
 _TEXT_SIZE, _LINE_HEIGHT, _LETTER_WIDTH, _MAX_CAPTION_LINES = 15, 20, 7.5, 4
-_LINE_COLOUR, _NOTE_COLOUR = (120, 255, 120), (255, 240, 130)
+FIT_COLOUR, _NOTE_COLOUR = (120, 255, 120), (255, 240, 130)
 _CHECK_WIDTH, _TICK_COLOUR, _CROSS_COLOUR = 205, (120, 255, 120), (255, 110, 100)
 
 
-def draw_sketch(pen: Pen, sketch: Sketch, colours: Sequence[Colour] = (_LINE_COLOUR,)) -> None:
+def draw_sketch(pen: Pen, sketch: Sketch, colours: Sequence[Colour] = (FIT_COLOUR,)) -> None:
     for (start, end), colour in zip(sketch.lines, itertools.cycle(colours), strict=False):
         pen.line(start, end, colour)
     if sketch.head is not None:
-        pen.circle(sketch.head.centre, sketch.head.radius, _LINE_COLOUR)
+        pen.circle(sketch.head.centre, sketch.head.radius, FIT_COLOUR)
     for text, point in sketch.notes:
         pen.text(text, point, _NOTE_COLOUR)
 
@@ -117,8 +117,9 @@ def with_caption(panel: Image.Image, caption: str, checks: Mapping[str, bool] = 
 
 def sheet(panels: list[Image.Image]) -> Image.Image:
     """Lay panels out in rows."""
-    columns = min(math.ceil(math.sqrt(len(panels))), 4)
     width, height = (max(sizes) for sizes in zip(*(own.size for own in panels), strict=True))
+    is_tall = height > 1.5 * width
+    columns = min(len(panels) if is_tall else math.ceil(math.sqrt(len(panels))), 4)
     page = Image.new("RGB", (columns * width, math.ceil(len(panels) / columns) * height))
     for index, panel in enumerate(panels):
         page.paste(panel, (index % columns * width, index // columns * height))

@@ -42,7 +42,9 @@ class Pen:
         return x, y
 
     def line(self, start: Floats, end: Floats, colour: Colour, width: int = 2) -> None:
-        self._draw.line([self.at(start), self.at(end)], colour, width)
+        """Draw a line with a dark edge, which shows it on white bone and in a grey print."""
+        for ink, breadth in (("black", width + 2), (colour, width)):
+            self._draw.line([self.at(start), self.at(end)], ink, breadth)
 
     def circle(self, centre: Floats, radius: float, colour: Colour) -> None:
         self._draw.circle(self.at(centre), radius * self._scale, outline=colour)

@@ -11,11 +11,13 @@ from coxa.evaluation.reliability import BY_LABELS, NO_FILTER
 from coxa.evaluation.results import AdequacyResults, Auc
 from coxa.report import paper, plots
 from coxa.report.blocks import Chapter, Figure, Table, cell, with_interval
+from coxa.subject.card import CRITERIA
 
 _SUBSET_LABELS = {
     "without_maybe": "Without doubtful scans",
     "maybe_as_no": "Doubtful as inadequate",
 }
+_FILTERS = {NO_FILTER: "none", BY_LABELS: "the labels", CRITERIA: "the geometric criteria"}
 
 
 def adequacy_chapter(outcome: Outcome) -> Chapter:
@@ -23,7 +25,8 @@ def adequacy_chapter(outcome: Outcome) -> Chapter:
     chosen, methods = adequacy.chosen, adequacy.methods
     counts = ", ".join(f"{count} {label}" for label, count in adequacy.test_labels.items())
     text = (
-        f"coxa measure applies {chosen}, with the threshold {methods[chosen].threshold:.2f}. "
+        f"The measurer applies {_FILTERS.get(chosen, chosen)}, with the threshold "
+        f"{methods[chosen].threshold:.2f}. "
         f"The test scans played no part in either choice. Their labels: {counts or 'none'}."
     )
     chapter = Chapter("Adequacy", text)
@@ -66,7 +69,14 @@ def _auc_table(adequacy: AdequacyResults) -> Table:
 
     rows: list[list[Any]] = []
     for name, found in adequacy.methods.items():
-        rows.append([name, *aucs(found.auc), found.accuracy, cell(found.validation_auc, 3)])
+        rows.append(
+            [
+                _FILTERS.get(name, name),
+                *aucs(found.auc),
+                found.accuracy,
+                cell(found.validation_auc, 3),
+            ]
+        )
         if found.network_auc:
             rows.append([f"{name}, the network alone", *aucs(found.network_auc), None, None])
     rows.append(["the commoner class", "0.500", "0.500", adequacy.commoner_class_accuracy, None])
@@ -90,7 +100,8 @@ def _filter_table(
     for name in names:
         retests = [filters[name][measure].retest for measure in paper.MEASURES]
         iccs = [with_interval(retest.icc_a1, retest.icc_a1_ci95, 3) for retest in retests]
-        rows.append([name, filters[name].scans, filters[name].unmeasured, retests[0].hips, *iccs])
+        counts = filters[name].scans, filters[name].unmeasured, retests[0].hips
+        rows.append([_FILTERS.get(name, name), *counts, *iccs])
     quoted = [
         [f"Thesis: {name}", kept, None, None, *iccs] for name, (kept, *iccs) in published.items()
     ]

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,8 +49,12 @@ class Chapter:
 def render(package: str, template: str, **values: Any) -> str:
     """Return a page, in which every value is text and never markup."""
     pages = Environment(loader=PackageLoader(package), autoescape=True, undefined=StrictUndefined)
-    pages.filters["cell"] = cell
+    pages.filters |= {"cell": cell, "anchor": _anchor}
     return pages.get_template(template).render(values)
+
+
+def _anchor(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower())
 
 
 def cell(value: Any, digits: int = 2) -> str:

@@ -1,5 +1,7 @@
 """The report's chapter on the measures' errors and their test-retest reliability."""
 
+from typing import Any
+
 from PIL import Image
 
 from coxa.evaluation.measurements import geometry_gaps
@@ -11,36 +13,43 @@ from coxa.report.blocks import Chapter, Figure, Table, cell, p_value, with_inter
 from coxa.subject.measures import BY_THESIS, TRUE
 
 _GAPS_LISTED = 6
+_ERRORS = ("Scans", "Without a value", "Mean absolute error", "Bias", "Worst")
 
 
 def measurements_chapter(outcome: Outcome) -> Chapter:
     reliability, main = outcome.reliability, outcome.main_measure
     ours, thesis = reliability.filters[reliability.reference], reliability.thesis_geometry
     labels = {name: measure.label for name, measure in outcome.measures.items()}
-    text = (
-        f"{ours.scans} adequate test cases (by {reliability.reference}), of which "
-        f"{ours.unmeasured} gave no {outcome.measures[main].title}. The reference is "
-        + (
-            "the simulator's truth."
-            if outcome.lineage["is_simulated"]
-            else "the study table's true values or, without them, what their labels measure."
-        )
+    delivered = reliability.filters[reliability.default]
+    reference = (
+        "the simulator's truth"
+        if outcome.lineage["is_simulated"]
+        else "the study table's true values or, without them, what their labels measure"
     )
-    chapter = Chapter("Measurements", text)
-    truths = {label: own for name, label in labels.items() if (own := ours[name].truth)}
+    chapter = Chapter(
+        "Measurements",
+        f"Unless a table says otherwise, these are the {delivered.scans} test scans that the "
+        f"measurer accepts. The reference is {reference}.",
+    )
+    truths = {label: own for name, label in labels.items() if (own := delivered[name].truth)}
     if truths:
-        chapter.blocks.append(_truth_table(labels, ours, thesis))
+        rows = [[label, *_errors(truth)] for label, truth in truths.items()]
+        note = "Intervals are from a bootstrap over patients."
+        chapter.blocks.append(
+            Table("Error against the reference", ["Measure", *_ERRORS], rows, note)
+        )
     if agreed := {label: truth for label, truth in truths.items() if truth.pairs}:
         plot = plots.bland_altman_plots(
             agreed, "Mean with the reference", "Measured minus reference"
         )
         chapter.blocks += [
             _agreement_table(agreed),
-            Figure("Each adequate case against its reference", plots.truth_plots(agreed)),
+            Figure("Each answer against its reference", plots.truth_plots(agreed)),
             Figure("Bland-Altman plots against the reference", plot, is_folded=thesis is not None),
         ]
     if thesis is not None:
-        chapter.blocks += _retest_blocks(labels, ours, thesis)
+        chapter.blocks.append(_geometries_table(labels, ours, thesis, _scans_of(outcome)))
+        chapter.blocks += _retest_blocks(labels, ours, thesis, _scans_of(outcome))
 
     title = "Test scans, as measured"
     if len(gaps := geometry_gaps(outcome.scans, main)):
@@ -57,11 +66,24 @@ def measurements_chapter(outcome: Outcome) -> Chapter:
         chapter.blocks.append(
             Table(title, headings, rows.reindex(columns=keys).astype(object).to_numpy().tolist())
         )
-    chapter.blocks.append(Figure(title, Image.open(outcome.pictures()["measurer"]), is_photo=True))
+    picture = Image.open(outcome.pictures()["measurer"])
+    title = "Those scans, as measured" if len(gaps) else title
+    chapter.blocks.append(Figure(title, picture, is_photo=True, is_folded=True))
     return chapter
 
 
-def _retest_blocks(labels: dict[str, str], ours: Subset, thesis: Subset) -> list[Table | Figure]:
+def _scans_of(outcome: Outcome) -> str:
+    """Return on which scans the two geometries are compared."""
+    reliability = outcome.reliability
+    count = reliability.filters[reliability.reference].scans
+    if reliability.reference == reliability.default:
+        return f"Of the {count} accepted test scans."
+    return f"Of all {count} test scans labelled adequate, whether the measurer accepts them or not."
+
+
+def _retest_blocks(
+    labels: dict[str, str], ours: Subset, thesis: Subset, scans: str
+) -> list[Table | Figure]:
     retests = {label: ours[name].retest for name, label in labels.items()}
     paired = {label: retest for label, retest in retests.items() if retest.pairs}
     if not paired:
@@ -69,8 +91,8 @@ def _retest_blocks(labels: dict[str, str], ours: Subset, thesis: Subset) -> list
     plot = plots.bland_altman_plots(paired, "Mean of two exams", "Second minus first")
     figure = Figure("Bland-Altman plots of two exams, each the mean of its scans", plot)
     return [
-        _icc_table(labels, ours, thesis),
-        _sd_table(labels, ours, thesis),
+        _icc_table(labels, ours, thesis, scans),
+        _sd_table(labels, ours, thesis, scans),
         figure,
         _forms_table(paired),
     ]
@@ -100,31 +122,31 @@ def _agreement_table(agreed: dict[str, Accuracy]) -> Table:
     return Table("Agreement with the reference", headings, rows)
 
 
-def _truth_table(labels: dict[str, str], ours: Subset, thesis: Subset | None) -> Table:
+def _errors(truth: Accuracy) -> list[Any]:
+    error = with_interval(truth.mae, truth.mae_ci95)
+    return [truth.scans, truth.failures, error, truth.bias, truth.worst]
+
+
+def _geometries_table(labels: dict[str, str], ours: Subset, thesis: Subset, scans: str) -> Table:
     rows = [
-        [
-            label,
-            geometry,
-            truth.scans,
-            truth.failures,
-            with_interval(truth.mae, truth.mae_ci95),
-            truth.bias,
-            truth.worst,
-        ]
+        [label, geometry, *_errors(truth)]
         for geometry, subset in (("ours", ours), ("the thesis's recipe", thesis))
         for name, label in labels.items()
-        if subset and (truth := subset[name].truth) and (truth.scans or subset is ours)
+        if (truth := subset[name].truth) and truth.scans
     ]
-    headings = ["Measure", "Geometry", "Scans", "Failures", "Mean absolute error", "Bias", "Worst"]
+    note = (
+        f"{scans} Both measure the same masks. These errors judge the geometry, not the measurer."
+    )
     return Table(
-        "Error against the reference",
-        headings,
+        "Our geometry and the thesis's recipe",
+        ["Measure", "Geometry", *_ERRORS],
         rows,
-        "Intervals are from a bootstrap over patients.",
+        note,
+        is_folded=True,
     )
 
 
-def _icc_table(labels: dict[str, str], ours: Subset, thesis: Subset) -> Table:
+def _icc_table(labels: dict[str, str], ours: Subset, thesis: Subset, scans: str) -> Table:
     rows = []
     for name, published in zip(paper.MEASURES, paper.TABLE_4_1, strict=True):
         own, other = ours[name].retest, thesis[name].retest
@@ -148,11 +170,11 @@ def _icc_table(labels: dict[str, str], ours: Subset, thesis: Subset) -> Table:
         "p, ours higher",
         "Thesis",
     ]
-    note = "The first interval takes an infant's two hips as independent, as the thesis does."
+    note = f"{scans} The first interval takes an infant's two hips as independent."
     return Table("Test-retest ICC(A,1) (table 4.1)", headings, rows, note, paper_columns=[6])
 
 
-def _sd_table(labels: dict[str, str], ours: Subset, thesis: Subset) -> Table:
+def _sd_table(labels: dict[str, str], ours: Subset, thesis: Subset, scans: str) -> Table:
     keys = ("sd_differences", "sd_within", "bias", "limits_of_agreement")
     rows = [
         [
@@ -176,7 +198,7 @@ def _sd_table(labels: dict[str, str], ours: Subset, thesis: Subset) -> Table:
         "Spread between exams (table D.1)",
         headings,
         rows,
-        "The thesis does not say which SD it gives.",
+        f"{scans} The thesis does not say which SD it gives.",
         paper_columns=[6],
     )
 

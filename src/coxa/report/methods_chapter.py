@@ -62,7 +62,7 @@ _PLOTTED_ANGLES = ("alpha_error_deg", "beta_error_deg")
 def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
     on_slices = ("The pelvis in 2D (table 3.1)", paper.TABLE_3_1)
     known = {
-        ANGLES: ("Graf's angles", paper.HU),
+        ANGLES: ("Graf's angles, from one network's masks", paper.HU),
         FROM_MASKS: ("Graf's angles, by the landmarks that the masks give", {}),
         FROM_BRANCH: ("Graf's angles, by the landmark branch alone", {}),
         PELVIS_SLICES: on_slices,
@@ -77,9 +77,9 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
     }
     chapter = Chapter(
         "Methods compared",
-        "Mean (SD) over labelled test scans that were not called doubtful or inadequate. "
-        "A structure "
-        "that is missed or invented counts as a failure, with an overlap of 0 and no distances.",
+        "Each network by itself, with no adequacy gate, so an error here is not the measurer's. "
+        "Mean (SD) over all labelled test scans that were not called doubtful or inadequate. A "
+        "structure that is missed or invented is a failure, with an overlap of 0 and no distances.",
     )
     for comparison in known:
         if found := outcome.comparisons.get(comparison):
@@ -99,7 +99,7 @@ def method_chapters(outcome: Outcome) -> Iterator[Chapter]:
 
     pictures = [
         Figure(
-            name,
+            f"By {name}",
             Image.open(path),
             is_photo=True,
             is_folded=name not in outcome.settings.measurer.segmenters.values(),

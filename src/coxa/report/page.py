@@ -1,22 +1,33 @@
 """The report of a pipeline run: one HTML file that needs no other."""
 
+import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from coxa.evaluation.outcome import Outcome
-from coxa.evaluation.trials import best_trial
-from coxa.report import paper, plots
+from coxa.report import paper
 from coxa.report.adequacy_chapter import adequacy_chapter
-from coxa.report.blocks import Chapter, Figure, Table, cell, render
+from coxa.report.blocks import cell, render
 from coxa.report.intervals_chapter import intervals_chapter
 from coxa.report.measurements_chapter import measurements_chapter
 from coxa.report.methods_chapter import method_chapters
+from coxa.report.training_chapter import training_chapter
+from coxa.report.worst_chapter import DECLINED, LARGEST, WRONG_TYPES, worst_chapter
 
 __loads__ = ("report/templates/*",)
 
 
-def render_report(outcome: Outcome) -> str:
-    headlines, chapters = outcome.headlines(), [measurements_chapter(outcome)]
+class Tile(NamedTuple):
+    figure: str
+    label: str
+    leads_to: str | None = None  # a chapter's or a table's title
+
+
+def render_report(outcome: Outcome, run_name: str) -> str:
+    headlines, chapters = (
+        outcome.headlines(),
+        [worst_chapter(outcome), measurements_chapter(outcome)],
+    )
     if any(measure.interval for measure in outcome.measures.values()):
         chapters.append(intervals_chapter(outcome))
     if quotes_thesis := set(paper.MEASURES) <= set(outcome.measures):
@@ -24,54 +35,50 @@ def render_report(outcome: Outcome) -> str:
     return render(
         "coxa.report",
         "report.html",
-        profile=outcome.settings.profile,
+        run_name=run_name,
+        written=time.strftime("%Y-%m-%d %H:%M %Z"),
         quotes_thesis=quotes_thesis,
         headlines=headlines,
-        tiles={label: value for label, value in _tiles(outcome, headlines) if value is not None},
-        chapters=[*chapters, *method_chapters(outcome), _training_chapter(outcome)],
+        command=outcome.settings.subject.COMMAND,
+        tile_rows=[list(_delivered(outcome)), list(_further(outcome, headlines))],
+        chapters=[*chapters, *method_chapters(outcome), training_chapter(outcome)],
     )
 
 
-def _tiles(outcome: Outcome, headlines: dict[str, Any]) -> Iterator[tuple[str, float | None]]:
+def _delivered(outcome: Outcome) -> Iterator[Tile]:
+    delivery = outcome.delivery
+    own, measure, scored = delivery.headline(), delivery.measure, len(delivery.by_error)
+    doubted = f", {own['answered_inadequate']} of them not adequate" * bool(
+        own["answered_inadequate"]
+    )
+    yield Tile(
+        cell(own["mae"]) + measure.unit * bool(scored),
+        f"{measure.title}: mean error on the {own['answered']} scans that it answers{doubted}",
+        LARGEST,
+    )
+    share = "–" if own["declined_share"] is None else f"{own['declined_share']:.0%}"
+    yield Tile(share, f"declined: {own['declined']} of {own['adequate']} adequate scans", DECLINED)
+    unanswered = own["abnormal_unanswered"]
+    misread = own["abnormal_missed"] - unanswered
+    yield Tile(
+        f"{own['abnormal_missed']} of {own['abnormal']}",
+        f"{measure.abnormal} missed: {misread} read as normal, {unanswered} never answered",
+        DECLINED if unanswered and not misread else WRONG_TYPES,
+    )
+    yield Tile(
+        f"{len(delivery.wrongly_classed)} of {scored}", "answers of the wrong type", WRONG_TYPES
+    )
+
+
+def _further(outcome: Outcome, headlines: dict[str, Any]) -> Iterator[Tile]:
+    figures = {}
     for name, measure in outcome.measures.items():
+        if measure.is_headline and name != outcome.main_measure:
+            figures[f"mean error, {measure.label}"] = headlines["accepted"][name]["mae"]
         if measure.is_headline:
-            yield f"mean error, {measure.label}", headlines["adequate"][name]["mae"]
-            yield f"test-retest ICC, {measure.title}", headlines["adequate"][name]["icc"]
+            figures[f"test-retest ICC, {measure.title}"] = headlines["accepted"][name]["icc"]
     for structure, name in outcome.settings.measurer.segmenters.items():
         scores = headlines["methods"].get(name, {}).get(structure, {})
-        yield f"Dice, {structure.replace('_', ' ')}", scores.get("dice")
-    yield "adequacy AUC", headlines["adequacy_auc"][outcome.adequacy.chosen]
-
-
-def _training_chapter(outcome: Outcome) -> Chapter:
-    roles = outcome.index.groupby("role")["patient_id"]
-    split = [[role, len(patients), patients.nunique()] for role, patients in roles]
-    trials = [
-        [
-            name,
-            trial["trial"],
-            ", ".join(
-                f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
-                for key, value in trial["changes"].items()
-            )
-            or "as set",
-            len(trial["running_errors"]),
-            cell(trial["error"], 4),
-            "best" if trial is best_trial(own) else "pruned" * trial["is_pruned"],
-        ]
-        for name, own in outcome.trials.items()
-        for trial in own
-    ]
-    chapter = Chapter(
-        "Training",
-        "Every split is by patient. The validation fold is left out of the final training. "
-        "Calibration and test patients train nothing and choose nothing.",
-    )
-    chapter.blocks.append(Table("The split", ["Role", "Scans", "Patients"], split))
-    if trials:
-        chapter.blocks.append(
-            Table("Tuning", ["Method", "Trial", "Settings", "Folds", "Mean error", ""], trials)
-        )
-    chapter.blocks.append(Figure("Curves", plots.training_curves(outcome.curves)))
-    chapter.blocks.append(Table("Versions", ["Of", "Version"], list(outcome.lineage.items())))
-    return chapter
+        figures[f"Dice, {structure.replace('_', ' ')}"] = scores.get("dice")
+    figures["adequacy AUC"] = headlines["adequacy_auc"][outcome.adequacy.chosen]
+    return (Tile(cell(value, 3), label) for label, value in figures.items() if value is not None)

@@ -18,6 +18,8 @@ class Measure:
     Attributes:
         interval: The field of its 95% interval, if it has one.
         possible: Outside these limits a value, or the end of an interval, means nothing.
+        bands: Of a main measure: from the top, each class's name and its least value.
+        abnormal: What bodies outside its normal range are called.
         is_headline: Whether the report opens with its error.
         is_optional: Whether a report leaves it out when no scan has it.
     """
@@ -27,12 +29,18 @@ class Measure:
     interval: str | None = None
     normal: Interval | None = None
     possible: Interval = (-math.inf, math.inf)
+    bands: tuple[tuple[str, float], ...] = ()
+    abnormal: str = ""
     is_headline: bool = False
     is_optional: bool = False
 
     @property
     def label(self) -> str:
         return f"{self.title} ({self.unit})"
+
+    def band(self, value: float) -> str | None:
+        """Return the class of a value; None for NaN."""
+        return next((name for name, least in self.bands if value >= least), None)
 
 
 def measured(title: str, unit: str, **details: Any) -> Any:

@@ -37,7 +37,8 @@ class CaseEvaluator(Protocol):
     def row(self, case: Case) -> Row:
         """Return a held-out case's measures, its `criteria` score and any `objection`."""
 
-    def draw(self, case: Case, row: Any) -> Image: ...
+    def draw(self, case: Case, row: Any, caption: str = "") -> Image:
+        """Draw what is found in a case, by default with its main measure as the caption."""
 
 
 class Subject(Protocol):

@@ -9,15 +9,21 @@ from typing import Any
 import pandas as pd
 
 from coxa.core.errors import InputError
-from coxa.evaluation.measurements import adequate_test_scans
 from coxa.evaluation.outcome import Outcome
 from coxa.io.records import read_records
 from coxa.metrics.significance import mean_ci95
+from coxa.subject.measures import TRUE
 
 CASES = "cases.json"
+DELIVERED_TAG = "coxa.delivered"
+KEY = (
+    "unmeasured, abnormal_missed and inadequate_measured are shares of the adequate, the abnormal "
+    "and the other scans. The measurer's errors are of the scans that both runs answer."
+)
 
 _PAIRED_METRICS = ("dice", "hd95_mm", "centre_mm")
-_VERSIONS = ("commit", "code", "data", "split")
+_VERSIONS = ("data", "split", "code", "commit")
+_BEFORE_THE_GATE = ("0.1.", "0.2.", "0.3.")  # releases whose case metrics ignored it
 
 
 @dataclass(frozen=True)
@@ -35,22 +41,34 @@ class Difference:
 
 @dataclass(frozen=True)
 class RunComparison:
+    """Two runs side by side.
+
+    Attributes:
+        names: Each run's own.
+        delivered: For each, a sentence on what its measurer delivers; None of an earlier release.
+    """
+
     first: str
     second: str
     changed: dict[str, tuple[str | None, str | None]]
     same_test_set: bool
     differences: list[Difference]
+    names: tuple[str, str]
+    delivered: tuple[str | None, str | None]
+    same_gating: bool = True
 
     @property
     def caveat(self) -> str | None:
-        if self.same_test_set:
-            return None
-        ending = (
-            "Only the scans that both have are compared."
-            if self.differences
-            else "No scan can be paired."
-        )
-        return f"The two runs had different test sets. {ending}"
+        caveats = []
+        if not self.same_test_set:
+            ending = "Only the scans that both have are compared."
+            caveats += [
+                "The two runs had different test sets.",
+                ending if self.differences else "No scan can be paired.",
+            ]
+        if not self.same_gating:
+            caveats.append("A run from before coxa 0.4 counts declined scans as measured.")
+        return " ".join(caveats) or None
 
 
 def case_metrics(outcome: Outcome) -> Iterator[dict[str, Any]]:
@@ -65,12 +83,15 @@ def case_metrics(outcome: Outcome) -> Iterator[dict[str, Any]]:
                 **index.loc[case, ["content", "infant"]],
             }
 
-    scans = adequate_test_scans(outcome.scans)
-    yield from rows("measurer.unmeasured", scans[outcome.main_measure].isna())
-    for name in (name for name in outcome.measures if f"true_{name}" in scans):
-        yield from rows(
-            f"measurer.{name}_error", (scans[name].astype(float) - scans[f"true_{name}"]).abs()
-        )
+    delivery, scans = outcome.delivery, outcome.delivery.scans
+    is_adequate, is_answered = scans["is_adequate"], scans["is_answered"]
+    is_abnormal = delivery.is_abnormal(scans["reference"]) & is_adequate
+    yield from rows("measurer.unmeasured", ~is_answered[is_adequate])
+    yield from rows("measurer.abnormal_missed", ~delivery.is_abnormal(scans["value"])[is_abnormal])
+    yield from rows("measurer.inadequate_measured", is_answered[~is_adequate])
+    for name in outcome.measures:
+        errors = (scans[name].astype(float) - scans[TRUE + name].astype(float)).abs()
+        yield from rows(f"measurer.{name}_error", errors[is_answered])
     for comparison, found in outcome.comparisons.items():
         for method in (method for method in found.methods if method in outcome.settings.methods):
             scores = outcome.scores(comparison, method).set_index("case")
@@ -78,33 +99,49 @@ def case_metrics(outcome: Outcome) -> Iterator[dict[str, Any]]:
                 yield from rows(f"{method}.{comparison}.{metric}", scores[metric])
 
 
-def latest_runs(client: Any, experiment: str, count: int) -> list[str]:
-    """Return the last finished pipeline runs, oldest first."""
-    found = client.get_experiment_by_name(experiment)
+def finished_runs(client: Any, experiment_id: str, count: int) -> list[str]:
+    """Return up to so many of the last finished pipeline runs, oldest first."""
     wanted = "tags.`coxa.test_set` != '' and tags.`coxa.pipeline` != '' and status = 'FINISHED'"
-    runs = client.search_runs([found.experiment_id], wanted, max_results=count) if found else []
+    runs = client.search_runs([experiment_id], wanted, max_results=count)
+    return [run.info.run_id for run in reversed(runs)]
+
+
+def latest_runs(client: Any, experiment: str, count: int) -> list[str]:
+    """Return just so many of them.
+
+    Raises:
+        InputError: There are fewer.
+    """
+    found = client.get_experiment_by_name(experiment)
+    runs = finished_runs(client, found.experiment_id, count) if found else []
     if len(runs) < count:
         raise InputError(
             f"the experiment {experiment!r} has {len(runs)} finished run(s). "
             "Name two runs to compare."
         )
-    return [run.info.run_id for run in reversed(runs)]
+    return runs
 
 
 def compare_runs(client: Any, first: str, second: str) -> RunComparison:
-    before, after = (client.get_run(run_id).data for run_id in (first, second))
+    runs = [client.get_run(run_id) for run_id in (first, second)]
     cases = [_cases(client, run_id) for run_id in (first, second)]
+    before, after = (run.data.tags for run in runs)
     old, new = (
-        {**run.params, **{name: run.tags.get(f"coxa.{name}") for name in _VERSIONS}}
-        for run in (before, after)
+        {name: run.data.tags.get(f"coxa.{name}") for name in _VERSIONS} | run.data.params
+        for run in runs
     )
-    changed = {
-        name: (old.get(name), new.get(name))
-        for name in sorted(old | new)
-        if old.get(name) != new.get(name)
-    }
-    is_same = before.tags["coxa.test_set"] == after.tags["coxa.test_set"]
-    return RunComparison(first, second, changed, is_same, paired_differences(*cases))
+    names = [*_VERSIONS, *sorted((old | new).keys() - _VERSIONS)]
+    is_early = {own.get("coxa.version", "").startswith(_BEFORE_THE_GATE) for own in (before, after)}
+    return RunComparison(
+        first,
+        second,
+        {name: (old.get(name), new.get(name)) for name in names if old.get(name) != new.get(name)},
+        before["coxa.test_set"] == after["coxa.test_set"],
+        paired_differences(*cases),
+        (runs[0].info.run_name, runs[1].info.run_name),
+        (before.get(DELIVERED_TAG), after.get(DELIVERED_TAG)),
+        same_gating=len(is_early) == 1,
+    )
 
 
 def paired_differences(first: pd.DataFrame, second: pd.DataFrame) -> list[Difference]:

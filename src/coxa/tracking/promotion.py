@@ -13,21 +13,25 @@ from coxa.measurement.measurer import Measurer
 from coxa.metrics.segmentation import score
 from coxa.subject.measures import TRUE
 
-_DECLINED_COST_DEG = 5.0  # so that declining the hard scans does not win
+DECLINED_COST_DEG = 5.0  # so that declining the hard scans does not win
 
 
 @dataclass(frozen=True)
 class ValidationScore:
     dice: float
     error_deg: float
+    answers_any: bool = True
 
     def is_no_worse_than(self, other: ValidationScore) -> bool:
+        if self.answers_any != other.answers_any:  # however wrong the other's answers are
+            return self.answers_any and self.dice >= other.dice
         return self.dice >= other.dice and self.error_deg <= other.error_deg
 
     def __str__(self) -> str:
         if math.isnan(self.dice):
-            return "unknown Dice and angle error"
-        return f"Dice {self.dice:.4f}, angle error {self.error_deg:.2f}°"
+            return "no score"
+        answers = f"a cost of {self.error_deg:.2f}°" if self.answers_any else "no answer"
+        return f"Dice {self.dice:.4f} and {answers}"
 
 
 def validation_scans(index: pd.DataFrame) -> pd.Series[bool]:
@@ -52,8 +56,9 @@ def validation_score(measurer: Measurer, prepared: Prepared) -> ValidationScore:
         if (reference := references(measurer.subject, row, case)[TRUE + main]) is not None:
             own = (found for found in reading.results if getattr(found, "side", None) == case.side)
             value = getattr(next(own, None), main, None)
-            errors.append(_DECLINED_COST_DEG if value is None else abs(value - reference))
-    return ValidationScore(_mean(dices), _mean(errors))
+            errors.append(None if value is None else abs(value - reference))
+    costs = [DECLINED_COST_DEG if error is None else error for error in errors]
+    return ValidationScore(_mean(dices), _mean(costs), any(own is not None for own in errors))
 
 
 def _mean(values: list) -> float:

@@ -12,7 +12,7 @@ from typing import Any
 from coxa.core.errors import InputError
 from coxa.measurement.measurer import Measurer
 from coxa.subject.card import MEASURER_CARD
-from coxa.tracking.promotion import ValidationScore
+from coxa.tracking.promotion import DECLINED_COST_DEG, ValidationScore
 
 __loads__ = ("tracking/serving.py",)
 ALIAS = "champion"
@@ -26,6 +26,7 @@ class Registration:
     is_champion: bool
     verdict: str
     rival_run: str | None
+    model_id: str
 
 
 def register(
@@ -46,16 +47,35 @@ def register(
         else (True, "it is the first")
     )
 
-    with tempfile.TemporaryDirectory() as folder:
-        _save(measurer, Path(folder))
-        client.log_artifacts(run_id, f"{folder}/measurer", "measurer")
     tags = {key: str(value) for key, value in measurer.card.lineage.items()}
-    source = f"{client.get_run(run_id).info.artifact_uri}/measurer"
-    number = client.create_model_version(name, source, run_id, tags, description=reason).version
+    model = _log_model(client, run_id, name, measurer, tags)
+    number = client.create_model_version(
+        name, f"models:/{model}", run_id, tags, description=reason, model_id=model
+    ).version
     if wins:
         client.set_registered_model_alias(name, ALIAS, number)
     verdict = f"Version {number} of {name} is {'now' if wins else 'not'} the {ALIAS}: {reason}."
-    return Registration(int(number), wins, verdict, rival_run)
+    return Registration(int(number), wins, verdict, rival_run, model)
+
+
+def _log_model(
+    client: Any, run_id: str, name: str, measurer: Measurer, tags: dict[str, str]
+) -> str:
+    """Log the measurer as a model that the run has made, and return its id."""
+    from mlflow.entities import LoggedModelOutput
+
+    run = client.get_run(run_id)
+    source = {key: own for key, own in run.data.tags.items() if key.startswith("mlflow.source.")}
+    # A logged model's name may not hold a dot.
+    model = client.create_logged_model(
+        run.info.experiment_id, name.replace(".", "-"), run_id, tags | source
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        _save(measurer, Path(folder))
+        client.log_model_artifacts(model.model_id, f"{folder}/measurer")
+    client.finalize_logged_model(model.model_id, "READY")
+    client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
+    return model.model_id
 
 
 def _challenge(
@@ -66,7 +86,10 @@ def _challenge(
     except InputError:
         return False, "the champion cannot be loaded, or cannot read this study's kind of scan"
     ours = judge(measurer)
-    return ours.is_no_worse_than(theirs), f"{ours}, against the champion's {theirs}"
+    scans = (
+        f"on the validation scans, where each costs its error or if declined {DECLINED_COST_DEG:g}°"
+    )
+    return ours.is_no_worse_than(theirs), f"{scans}, it has {ours}, and the champion {theirs}"
 
 
 def _save(measurer: Measurer, folder: Path) -> None:

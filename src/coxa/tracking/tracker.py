@@ -14,11 +14,15 @@ from filelock import FileLock
 
 from coxa.core import layout
 from coxa.core.progress import console
-from coxa.io.lineage import code_hash, fingerprint, lineage
+from coxa.io.lineage import code_hash, commit, fingerprint, lineage
 from coxa.io.mlflow_store import connect, quieten
 from coxa.settings.workflow import Settings
 
-_PARENT = "mlflow.parentRunId"
+PARENT_TAG = "mlflow.parentRunId"
+NETWORK_TAG = "coxa.network"  # on a training's run: the checksum of what it made
+
+_NUMBER_TAG = "coxa.number"
+_DELETED_TOO = 3  # MLflow's ViewType.ALL
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -59,7 +63,9 @@ class Tracker:
             return None
 
     def create(self, client: Any, name: str, tags: Mapping[str, Any]) -> str:
-        tags = {key: str(value) for key, value in tags.items()}
+        source = {"name": "coxa", "type": "JOB", "git.commit": commit()}
+        tags = {**flatten({"mlflow.source": source}), **tags}
+        tags = {key: str(value) for key, value in tags.items() if value is not None}
         return client.create_run(self._experiment, run_name=name, tags=tags).info.run_id
 
     @cached_property
@@ -78,8 +84,13 @@ class Tracker:
             wanted = f"tags.`coxa.pipeline` = '{key}' and attributes.status = 'RUNNING'"
             if running := client.search_runs([self._experiment], wanted, max_results=1):
                 return running[0].info.run_id
-            name = f"{self._settings.profile} {time.strftime('%Y-%m-%d %H:%M')}"
-            run_id = self.create(client, name, {"coxa.pipeline": key})
+            last = client.search_runs(
+                [self._experiment], f"tags.`{_NUMBER_TAG}` != ''", _DELETED_TOO, max_results=1
+            )
+            # The number comes first, because MLflow's tables cut a name short.
+            number = int(last[0].data.tags[_NUMBER_TAG]) + 1 if last else 1
+            name = f"#{number} {self._settings.profile} {time.strftime('%Y-%m-%d %H:%M')}"
+            run_id = self.create(client, name, {"coxa.pipeline": key, _NUMBER_TAG: number})
         del settings["tracking"]  # an address may hold a password
         Run(self, lambda _: run_id).log_params(settings)
         return run_id
@@ -100,10 +111,14 @@ class Run:
         """Return `action(client, run id)`, or None if tracking has failed."""
         return self.tracker.call(lambda client: action(client, self._identify(client)))
 
+    @property
+    def name(self) -> str | None:
+        return self.call(lambda client, run: client.get_run(run).info.run_name)
+
     @contextmanager
     def child(self, name: str) -> Iterator[Run]:
         def create(client: Any) -> str:
-            tags = flatten({"coxa": lineage()}) | {_PARENT: self._identify(client)}
+            tags = flatten({"coxa": lineage()}) | {PARENT_TAG: self._identify(client)}
             return self.tracker.create(client, name, tags)
 
         run, status = Run(self.tracker, create), "FAILED"
@@ -157,7 +172,7 @@ class Run:
 
         def end(client: Any, run_id: str) -> None:
             experiment = client.get_run(run_id).info.experiment_id
-            wanted = f"tags.`{_PARENT}` = '{run_id}' and attributes.status = 'RUNNING'"
+            wanted = f"tags.`{PARENT_TAG}` = '{run_id}' and attributes.status = 'RUNNING'"
             for child in client.search_runs([experiment], wanted):
                 client.set_terminated(child.info.run_id, "KILLED")
 
