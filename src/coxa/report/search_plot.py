@@ -1,6 +1,7 @@
 """The plot of a tuning search. It stands alone, so that editing another plot retunes nothing."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from PIL import Image
 
@@ -8,7 +9,7 @@ from coxa.evaluation.trials import Trial, best_trial, searched_settings
 from coxa.report.figures import ACCENT, GREY, INK, new_panels, picture_of
 from coxa.settings.method import LogRange, Method
 
-_STYLES = {
+_STYLES: dict[str, dict[str, Any]] = {
     "pruned, at its last error": {"color": GREY, "marker": "x"},
     "finished": {"color": INK},
     "best": {"color": ACCENT, "marker": "*", "s": 140},
