@@ -4,7 +4,7 @@ python -m benchmarks.simulated MODELS [--patients N] [--variety wide] [--echo pu
 """
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, partial
 
 import pandas as pd
@@ -33,7 +33,8 @@ def measured(models: str, cohort: Cohort, number: int) -> list[dict]:
             picture.rows[0] | {"adequacy": "no such leg"} | leg for leg in found.values()
         ]
     sweeps = simulate_infant(cohort, SEED, number)
-    return [asdict(load(models)(s.scan, s.row["age_days"])[0]) | s.row for s in sweeps]
+    marked = ((replace(own.scan, is_simulated=True), own.row) for own in sweeps)  # as files are
+    return [asdict(load(models)(scan, row["age_days"])[0]) | row for scan, row in marked]
 
 
 def mean(values: pd.Series, rows: pd.DataFrame) -> str:

@@ -40,3 +40,11 @@ def searched_settings(method: Method, trial: Trial) -> dict[str, Any]:
     """Return a trial's value of each searched setting. The first trial keeps the method's own."""
     settings = method.changed(trial["changes"]).model_dump(mode="json")
     return {name: settings[name] for name in method.tuning.search}
+
+
+def excess_error(trial: Trial, best: Trial | None) -> float | None:
+    """Return a trial's error over the best one's on the same folds; None if it finished no fold."""
+    errors = trial["running_errors"]
+    if best is None or not errors or errors[-1] is None:
+        return None
+    return errors[-1] - best["running_errors"][len(errors) - 1]

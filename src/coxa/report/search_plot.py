@@ -1,35 +1,48 @@
 """The plot of a tuning search. It stands alone, so that editing another plot retunes nothing."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from typing import Any
 
 from PIL import Image
 
-from coxa.evaluation.trials import Trial, best_trial, searched_settings
+from coxa.evaluation.trials import Trial, best_trial, excess_error, searched_settings
 from coxa.report.figures import ACCENT, GREY, INK, new_panels, picture_of
 from coxa.settings.method import LogRange, Method
 
 _STYLES: dict[str, dict[str, Any]] = {
-    "pruned, at its last error": {"color": GREY, "marker": "x"},
+    "screened out": {"color": GREY, "marker": "^"},  # before any fold, and so drawn at the top
+    "pruned: no clear lead": {"color": GREY, "marker": "x"},
     "finished": {"color": INK},
     "best": {"color": ACCENT, "marker": "*", "s": 140},
 }
 
 
-def search_plot(method: Method, trials: Sequence[Trial]) -> Image.Image:
-    """Plot each trial's cross-validated error against each searched setting."""
-    best = best_trial(list(trials))
-    pruned, finished, _ = _STYLES
-    kinds = ["best" if own is best else pruned if own["is_pruned"] else finished for own in trials]
+def search_plot(method: Method, trials: list[Trial]) -> Image.Image:
+    """Plot each trial against each searched setting, and against the best on its own folds."""
+    best = best_trial(trials)
+    excesses = [excess_error(trial, best) for trial in trials]
+    top = 1.2 * max(filter(None, excesses), default=0) or 1
+    points = defaultdict(list)
+    for trial, excess in zip(trials, excesses, strict=True):
+        kind = (
+            "best"
+            if trial is best
+            else "pruned: no clear lead"
+            if trial["is_pruned"]
+            else "finished"
+        )
+        settings = searched_settings(method, trial)
+        if excess is None:
+            points["screened out"].append((settings, abs(top)))
+        else:
+            points[kind].append((settings, excess))
     figure, panels = new_panels(len(method.tuning.search))
     for panel, (name, space) in zip(panels, method.tuning.search.items(), strict=True):
         as_drawn = float if isinstance(space, LogRange) else str
-        for kind, style in _STYLES.items():
-            chosen = [own for own, its in zip(trials, kinds, strict=True) if its == kind]
-            if chosen := [own for own in chosen if own["error"] is not None]:
-                values = [as_drawn(searched_settings(method, own)[name]) for own in chosen]
-                panel.scatter(values, [own["error"] for own in chosen], label=kind, **style)
-        panel.set(xlabel=name, ylabel="Cross-validated error")
+        for kind, own in points.items():
+            values, heights = zip(*((as_drawn(each[name]), at) for each, at in own), strict=True)
+            panel.scatter(values, heights, label=kind, **_STYLES[kind])
+        panel.set(xlabel=name, ylabel="Error over the best's,\non the same folds")
         panel.margins(0.15)
         if isinstance(space, LogRange):
             panel.set(xscale="log", xlim=(space.low / 1.15, space.high * 1.15))
@@ -39,7 +52,7 @@ def search_plot(method: Method, trials: Sequence[Trial]) -> Image.Image:
     figure.legend(
         *panels[0].get_legend_handles_labels(),
         loc="outside lower center",
-        ncols=3,
+        ncols=2,
         frameon=False,
         fontsize=8,
     )

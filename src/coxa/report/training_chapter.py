@@ -1,11 +1,12 @@
 """The report's chapter on the split, the tuning and the training."""
 
 from coxa.evaluation.outcome import Outcome
-from coxa.evaluation.trials import best_trial, searched_settings
+from coxa.evaluation.trials import best_trial, excess_error, searched_settings
 from coxa.report import plots
 from coxa.report.blocks import Chapter, Figure, Table, cell
 from coxa.report.search_plot import search_plot
 
+_PRUNING = "Folds differ, so a trial is pruned unless it clearly leads the best on the same ones."
 _VERSIONS = {
     "version": "coxa",
     "commit": "Its commit",
@@ -36,13 +37,21 @@ def training_chapter(outcome: Outcome) -> Chapter:
                 ),
                 len(trial["running_errors"]),
                 cell(trial["error"], 4),
+                cell(excess_error(trial, best_trial(trials)), 4),
                 "best" if trial is best_trial(trials) else "pruned" * trial["is_pruned"],
             ]
             for trial in trials
         ]
         if rows:
-            headings = ["Trial", *method.tuning.search, "Folds", "Mean error", ""]
-            chapter.blocks.append(Table(f"Tuning {name}", headings, rows))
+            headings = [
+                "Trial",
+                *method.tuning.search,
+                "Folds",
+                "Mean error",
+                "Over the best's",
+                "",
+            ]
+            chapter.blocks.append(Table(f"Tuning {name}", headings, rows, _PRUNING))
         if rows and method.tuning.search:
             chapter.blocks.append(Figure(f"The search of {name}", search_plot(method, trials)))
     versions = [[label, outcome.lineage[key]] for key, label in _VERSIONS.items()]

@@ -117,8 +117,10 @@ class Review:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    lines = (headings, ["---"] * len(headings), *rows)
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    # MLflow leaves no room between cells.
+    lines = [" &emsp;| ".join(map(str, line)) for line in (headings, *rows)]
+    lines.insert(1, " | ".join([":--"] * len(headings)))
+    return "\n".join(f"| {line} |" for line in lines)
 
 
 def _code(value: Any) -> str:
