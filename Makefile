@@ -10,7 +10,7 @@ demo: .venv/installed  ## Run the main job on simulated volumes
 	@echo "The report is reports/index.html."
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check .

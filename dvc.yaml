@@ -132,7 +132,6 @@ stages:
     cmd: ${coxa} stage report
     deps:
       - data/prepared
-      - models/measurer.json
       - results/adequacy.json
       - results/clinical.json
       - results/comparisons.json

@@ -17,10 +17,21 @@ os.environ |= {
     "DVC_NO_ANALYTICS": "1",
     "ORT_DISABLE_TELEMETRY": "1",
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    "OMP_WAIT_POLICY": "passive",  # spinning threads crawl when processes share the cores
 }
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 ROOT = Path(__file__).parents[1]
+WORKSPACES = {"trained", "frames_workspace", "legs_workspace"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Give one process all the tests of trained workspaces, so that each is trained once."""
+    for item in items:
+        named = getattr(getattr(item, "callspec", None), "params", {}).values()
+        if WORKSPACES & {*item.fixturenames, *(own for own in named if isinstance(own, str))}:
+            item.add_marker(pytest.mark.xdist_group("workspaces"))
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ import typer
 
 from coxa.cli import app
 from coxa.settings.files import read_settings
+from coxa.workspace.placeholders import remove_placeholders
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,8 +45,10 @@ def test_every_link_leads_somewhere(page):
     for target, heading in re.findall(
         r'(?:\]\(|src=")([^)"#]*)(?:#([^)]*))?[)"]', page.read_text()
     ):
+        if target.startswith("http"):
+            continue
         path = page.parent / target if target else page
-        assert target.startswith("http") or path.exists(), target
+        assert path.exists(), target
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert heading in [
@@ -71,7 +74,8 @@ def test_the_commands_work(page, home, workspaces, coxa_command, dvc, monkeypatc
                 assert "report" in dvc(Path.cwd(), "stage", "list")
                 study = read_settings(Path("params.yaml")).study
                 source = workspaces["legs" if study.subject == "legs" else study.kind]
-                shutil.copytree(source / "models", "models", dirs_exist_ok=True)
+                remove_placeholders()
+                shutil.copytree(source / "models", "models")
             case ["coxa", name, *arguments] if NEEDS_A_SERVER.search(line):
                 typer.main.get_command(app).commands[name].make_context(name, arguments)
             case ["coxa", *arguments]:

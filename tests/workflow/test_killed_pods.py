@@ -102,7 +102,6 @@ def test_killed_and_doubled_tasks_end_as_an_undisturbed_run(
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "PYTHONPATH": str(tmp_path),
         "MLFLOW_TRACKING_URI": store,
-        "OMP_WAIT_POLICY": "passive",  # these pods share their cores
     }
     spec = compile_argo(Pipeline.of(trained))["spec"]
     engine = Engine(spec, tmp_path / "volume", environment, last_task, kills)

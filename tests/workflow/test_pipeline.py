@@ -87,7 +87,7 @@ def test_mlflow_has_one_parent_run_with_stages_trials_and_lineage(trained):
         len(client.get_metric_history(train.info.run_id, "loss"))
         == card["lineage"]["settings"]["epochs"]
     )
-    assert {"index.html", "overlays", "measurer"} <= {
+    assert {"index.html", "overlays", "review.md"} <= {
         item.path for item in client.list_artifacts(parent.info.run_id)
     }
     champion = client.get_model_version_by_alias("coxa-smoke", "champion")

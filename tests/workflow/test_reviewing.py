@@ -157,6 +157,7 @@ def test_a_reviewer_gets_from_the_runs_to_every_part_of_the_report(server, runs)
         documented = re.search(r"localhost:5000(\S+)\)", MANUAL.read_text())[1]
         page.goto(server + documented)
         page.get_by_role("link", name=run.run_name).click(**patience)
+        page.get_by_text("Show more").click(**patience)
         with page.expect_popup(**patience) as opened:
             page.get_by_role("link", name="The report").click(**patience)
 

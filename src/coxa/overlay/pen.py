@@ -11,6 +11,8 @@ from coxa.core.arrays import Floats
 
 Colour = tuple[int, int, int]
 
+_EDGE = (20, 20, 20)  # black is for what is blanked
+
 # In heights of the text, the nearest first.
 _NUDGES = np.array(
     sorted(product(np.arange(-4, 4.5, 0.5), repeat=2), key=lambda by: math.hypot(*by))
@@ -43,7 +45,7 @@ class Pen:
 
     def line(self, start: Floats, end: Floats, colour: Colour, width: int = 2) -> None:
         """Draw a line with a dark edge, which shows it on white bone and in a grey print."""
-        for ink, breadth in (("black", width + 2), (colour, width)):
+        for ink, breadth in ((_EDGE, width + 2), (colour, width)):
             self._draw.line([self.at(start), self.at(end)], ink, breadth)
 
     def circle(self, centre: Floats, radius: float, colour: Colour) -> None:
