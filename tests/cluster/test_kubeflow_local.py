@@ -29,7 +29,7 @@ def test_the_pipeline_gives_the_metrics_of_dvc_repro_and_recomputes_nothing(
         (trained / "reports/metrics.json").read_text()
     )
     caplog.clear()
-    for stage in ("check", "prepare", "sample@unet3d", "tune@unet3d-0", "train@unet3d"):
+    for stage in ("code", "check", "prepare", "sample@unet3d", "tune@unet3d-0", "train@unet3d"):
         assert (
             run_task(
                 stage,

@@ -38,8 +38,9 @@ def dump_yaml(document: Any, version: tuple[int, int] | None = None) -> str:
 
 def check_settings(values: Any, source: object) -> Settings:
     """Return typed settings, or raise one error that lists every wrong one."""
-    if isinstance(values, dict) and (found := values.get("format", 1)) != WORKSPACE_FORMAT:
-        remedy = "Run `coxa upgrade` in its folder" if found == 1 else "Upgrade coxa"
+    found = str(values.get("format", 1) if isinstance(values, dict) else WORKSPACE_FORMAT)
+    if found != str(WORKSPACE_FORMAT):
+        remedy = "Run `coxa upgrade` in its folder" if found == "1" else "Upgrade coxa"
         raise InputError(
             f"{source}: has format {found}, and this coxa's is {WORKSPACE_FORMAT}. {remedy}."
         )
