@@ -16,7 +16,8 @@ buildah() { command buildah --root "$work/store" --runroot "$work/run" --storage
 }
 base=$(buildah from scratch)
 buildah add --quiet "$base" .tools/debian /
-buildah config --env PATH=/opt/python/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$base"
+buildah config --env PATH=/opt/python/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
+    --env PIP_CERT=/etc/ssl/certs/ca-certificates.crt "$base"  # conda's Python has its own bundle
 buildah commit --quiet --rm "$base" localhost/debian
 
 # The host's certificates, in case its network needs them to reach the package index.
