@@ -4,28 +4,19 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 import requests
+from servers import first_reply, running
 
 from coxa.io.mlflow_store import connect
+from coxa.tracking.comparison import compare_runs
 
 pytestmark = pytest.mark.cluster
 
 SCRIPT = Path(__file__).parents[2] / "mlflow" / "local.sh"
 PORT = 5870
-
-
-@contextmanager
-def running(*command, **options):
-    with subprocess.Popen(command, start_new_session=True, text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            os.killpg(process.pid, 15)
 
 
 @pytest.fixture
@@ -55,6 +46,9 @@ def test_a_run_reaches_postgresql_and_s3_and_its_champion_is_served(
     assert (
         "metrics are the same" in client.get_run(champion.run_id).data.tags["mlflow.note.content"]
     )
+    first = client.get_model_version("coxa-smoke", "1").run_id
+    compared = compare_runs(client, first, champion.run_id).differences
+    assert "unet3d.pelvis.dice" in {own.metric for own in compared}
     assert sum(path.stat().st_size for path in (server / "s3").glob("mlflow_*.dat")) > 100_000
     assert requests.get(f"http://127.0.0.1:{PORT + 2}/mlflow", timeout=5).status_code == 403
 
@@ -70,11 +64,6 @@ def test_a_run_reaches_postgresql_and_s3_and_its_champion_is_served(
     with running(
         "mlflow", "models", "serve", "-m", address, "--env-manager=local", f"--port={unused_port}"
     ):
-        for _ in range(90):
-            with suppress(requests.ConnectionError):
-                reply = requests.post(
-                    f"http://127.0.0.1:{unused_port}/invocations", json=request, timeout=60
-                )
-                break
-            time.sleep(1)
+        invocations = f"http://127.0.0.1:{unused_port}/invocations"
+        reply = first_reply("POST", invocations, within_s=90, json=request, timeout=60)
     assert reply.json()["predictions"][0]["results"] == expected["results"]

@@ -5,24 +5,22 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import requests
 from playwright.sync_api import expect, sync_playwright
+from servers import first_reply, free_port, running
 
 import coxa
 from coxa.components import run_stage
 from coxa.core import layout
 from coxa.io.mlflow_store import connect
 from coxa.settings.files import dump_yaml, read_yaml
-from coxa.tracking.comparison import Difference, RunComparison, finished_runs
+from coxa.tracking.comparison import Difference, RunComparison, compare_runs, finished_runs
 from coxa.tracking.note import Review
 
 MANUAL = Path(__file__).parents[2] / "docs/reviewing.md"
@@ -31,28 +29,21 @@ LAST_STAGES = ["adequacy", "clinical", "report", "register"]
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = f"mlflow server --workers 1 --port {port} --backend-store-uri sqlite:///server.db"
-    with subprocess.Popen(
-        [sys.executable, "-m", *command.split()],
+    with running(
+        sys.executable,
+        "-m",
+        *command.split(),
         cwd=tmp_path_factory.mktemp("server"),
         env=os.environ
         | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""},
-        start_new_session=True,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-    ) as process:
-        try:
-            address = f"http://127.0.0.1:{port}"
-            for _ in range(240):
-                with contextlib.suppress(requests.ConnectionError):
-                    requests.get(f"{address}/health", timeout=30)
-                    break
-                time.sleep(0.5)
-            yield address
-        finally:
-            os.killpg(process.pid, 15)
+    ):
+        address = f"http://127.0.0.1:{port}"
+        first_reply("GET", f"{address}/health", within_s=120, timeout=30)
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -129,10 +120,10 @@ def test_a_version_leads_to_its_model_its_data_and_the_run_that_trained_it(clien
     run, version = runs[2], client.get_model_version("coxa-frames", 3)
     children = {own.info.run_name: own for own in client.search_runs([run.info.experiment_id])}
 
-    assert (
-        client.get_logged_model(version.source.removeprefix("models:/")).source_run_id
-        == run.info.run_id
-    )
+    model = client.get_logged_model(version.source.removeprefix("models:/"))
+    assert model.source_run_id == run.info.run_id
+    figures = {(own.key, own.dataset_name): own.value for own in model.metrics}
+    assert figures["delivered.mae", "simulated test"] == run.data.metrics["delivered.mae"]
     assert run.data.tags["mlflow.source.name"] == "coxa"
     datasets = [own.dataset for own in run.inputs.dataset_inputs]
     assert {"simulated train", "simulated test"} <= {own.name for own in datasets}
@@ -169,6 +160,18 @@ def test_a_reviewer_gets_from_the_runs_to_every_part_of_the_report(server, runs)
             expect(report.locator(link.get_attribute("href"))).to_be_in_viewport()
         assert len(links) >= 9
         assert not re.search(r"true_labels|no_filter|as set", report.locator("body").inner_text())
+
+
+def test_a_run_that_does_not_say_what_it_delivers_is_compared_with_a_caveat(client, runs, tmp_path):
+    first, second, _ = (run.info.run_id for run in runs)
+    early = client.create_run(
+        client.create_experiment("early"),
+        tags={"coxa.test_set": runs[0].data.tags["coxa.test_set"]},
+    ).info.run_id
+    client.log_artifact(early, client.download_artifacts(first, "cases.json", tmp_path))
+
+    assert "counts declined scans as measured" in compare_runs(client, early, second).caveat
+    assert compare_runs(client, first, second).caveat is None
 
 
 def test_a_long_description_counts_what_it_leaves_out():

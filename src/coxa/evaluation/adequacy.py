@@ -69,13 +69,16 @@ def assess_adequacy(
     labels = scans.loc[scans["role"] == "test", "adequacy"].dropna()
     share = (labels == "yes").mean()
     chosen = max(methods, key=merit) if measurer.adequacy == "best" else measurer.adequacy
-    is_accepted = scans["objection"].isna() & (scores[chosen] >= methods[chosen].threshold)
     return AdequacyResults(
         chosen=chosen,
         test_labels=labels.value_counts().to_dict(),
         commoner_class_accuracy=max(share, 1 - share),
         methods=methods,
-    ), scans[is_accepted]
+    ), scans[_is_accepted(scans, scores[chosen], methods[chosen].threshold)]
+
+
+def _is_accepted(scans: pd.DataFrame, score: pd.Series[float], threshold: float) -> pd.Series[bool]:
+    return scans["objection"].isna() & (score >= threshold)
 
 
 def _assess(scans: pd.DataFrame, score: pd.Series[float], threshold: float | None) -> Classifier:
@@ -91,7 +94,7 @@ def _assess(scans: pd.DataFrame, score: pd.Series[float], threshold: float | Non
         auc=_aucs(scans[is_test], score),
         accuracy=(keeps == is_yes)[is_test & scans["adequacy"].notna()].mean(),
         scores=score[is_test].to_dict(),
-        kept=scans.index[is_test & keeps & scans["objection"].isna()].tolist(),
+        kept=scans.index[is_test & _is_accepted(scans, score, threshold)].tolist(),
     )
 
 

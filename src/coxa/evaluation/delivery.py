@@ -23,7 +23,7 @@ class Delivery:
         self, scans: pd.DataFrame, adequacy: AdequacyResults, name: str, measure: Measure
     ) -> None:
         test, gate = scans[scans["role"] == "test"], adequacy.methods[adequacy.chosen]
-        is_answered = test.index.isin(gate.kept) & test["objection"].isna() & test[name].notna()
+        is_answered = test.index.isin(gate.kept) & test[name].notna()
         value, reference = (
             test[name].astype(float).where(is_answered),
             test[TRUE + name].astype(float),

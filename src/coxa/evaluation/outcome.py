@@ -25,6 +25,7 @@ class Outcome:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.lineage = lineage()
+        self.origin = "simulated" if self.lineage["is_simulated"] else "real"
         self.index = Prepared(layout.PREPARED).index
         self.scans = read_measurements()
         self.measures = measures_in(self.scans, settings.subject)
@@ -66,7 +67,7 @@ class Outcome:
                 methods.setdefault(name, {})[comparison] = scores
         classifiers, intervals = self.adequacy.methods, self.adequacy.intervals.measures
         return {
-            "data": "simulated" if self.lineage["is_simulated"] else "real",
+            "data": self.origin,
             "test_patients": self.index.loc[self.index["role"] == "test", "patient_id"].nunique(),
             "delivered": self.delivery.headline(),
             "adequate": self._subset_headlines(self.reliability.reference),

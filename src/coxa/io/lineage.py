@@ -29,6 +29,7 @@ def code_hash() -> str:
     return digest(*sorted(sources))
 
 
+@cache
 def commit() -> str | None:
     """Return the commit of coxa's checkout, or the one that its image was built from."""
     root = layout.PACKAGE.resolve().parents[1]

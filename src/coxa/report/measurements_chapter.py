@@ -48,8 +48,9 @@ def measurements_chapter(outcome: Outcome) -> Chapter:
             Figure("Bland-Altman plots against the reference", plot, is_folded=thesis is not None),
         ]
     if thesis is not None:
-        chapter.blocks.append(_geometries_table(labels, ours, thesis, _scans_of(outcome)))
-        chapter.blocks += _retest_blocks(labels, ours, thesis, _scans_of(outcome))
+        scans = _scans_of(outcome)
+        chapter.blocks.append(_geometries_table(labels, ours, thesis, scans))
+        chapter.blocks += _retest_blocks(labels, ours, thesis, scans)
 
     title = "Test scans, as measured"
     if len(gaps := geometry_gaps(outcome.scans, main)):

@@ -24,10 +24,8 @@ class Tile(NamedTuple):
 
 
 def render_report(outcome: Outcome, run_name: str) -> str:
-    headlines, chapters = (
-        outcome.headlines(),
-        [worst_chapter(outcome), measurements_chapter(outcome)],
-    )
+    headlines = outcome.headlines()
+    chapters = [worst_chapter(outcome), measurements_chapter(outcome)]
     if any(measure.interval for measure in outcome.measures.values()):
         chapters.append(intervals_chapter(outcome))
     if quotes_thesis := set(paper.MEASURES) <= set(outcome.measures):
@@ -73,10 +71,11 @@ def _delivered(outcome: Outcome) -> Iterator[Tile]:
 def _further(outcome: Outcome, headlines: dict[str, Any]) -> Iterator[Tile]:
     figures = {}
     for name, measure in outcome.measures.items():
-        if measure.is_headline and name != outcome.main_measure:
+        if not measure.is_headline:
+            continue
+        if name != outcome.main_measure:
             figures[f"mean error, {measure.label}"] = headlines["accepted"][name]["mae"]
-        if measure.is_headline:
-            figures[f"test-retest ICC, {measure.title}"] = headlines["accepted"][name]["icc"]
+        figures[f"test-retest ICC, {measure.title}"] = headlines["accepted"][name]["icc"]
     for structure, name in outcome.settings.measurer.segmenters.items():
         scores = headlines["methods"].get(name, {}).get(structure, {})
         figures[f"Dice, {structure.replace('_', ' ')}"] = scores.get("dice")

@@ -27,7 +27,7 @@ def training_chapter(outcome: Outcome) -> Chapter:
         [Table("The split", ["Role", "Scans", "Patients"], split)],
     )
     for name, trials in outcome.trials.items():
-        method = outcome.settings.methods[name]
+        method, best = outcome.settings.methods[name], best_trial(trials)
         rows = [
             [
                 trial["trial"],
@@ -37,8 +37,8 @@ def training_chapter(outcome: Outcome) -> Chapter:
                 ),
                 len(trial["running_errors"]),
                 cell(trial["error"], 4),
-                cell(excess_error(trial, best_trial(trials)), 4),
-                "best" if trial is best_trial(trials) else "pruned" * trial["is_pruned"],
+                cell(excess_error(trial, best), 4),
+                "best" if trial is best else "pruned" * trial["is_pruned"],
             ]
             for trial in trials
         ]

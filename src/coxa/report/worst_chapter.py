@@ -1,8 +1,10 @@
 """The report's chapter on the scans that the measurer gets wrong or declines."""
 
+from functools import cache
 from typing import Any
 
 import pandas as pd
+from PIL.Image import Image
 
 from coxa.cohort.prepared import Prepared
 from coxa.core import layout
@@ -11,7 +13,6 @@ from coxa.overlay.panel import sheet
 from coxa.report.blocks import Chapter, Figure, Table, cell
 from coxa.subject.card import MEASURER_CARD, MeasurerCard
 
-WORST = "Worst cases"
 LARGEST, WRONG_TYPES, DECLINED = "The largest errors", "Wrong types", "Declined adequate scans"
 
 _PICTURED, _LISTED = 4, 100
@@ -21,8 +22,14 @@ def worst_chapter(outcome: Outcome) -> Chapter:
     delivery, prepared = outcome.delivery, Prepared(layout.PREPARED)
     card = MeasurerCard.read(layout.MODELS / MEASURER_CARD)
     evaluator = outcome.settings.subject.Evaluator(layout.MODELS, card)
+
+    @cache  # drawing runs the networks, and a large error is often a wrong type too
+    def panel(name: str) -> Image:
+        row = delivery.scans.loc[name]
+        return evaluator.draw(prepared.case(name), row, _caption(outcome, row))
+
     chapter = Chapter(
-        WORST,
+        "Worst cases",
         f"A scan is named by its row of the study table. A type here is that of "
         f"{delivery.measure.label} alone.",
     )
@@ -54,10 +61,7 @@ def worst_chapter(outcome: Outcome) -> Chapter:
                 for _, row in listed.iterrows()
             ]
         chapter.blocks.append(Table(title, headings, rows, note if rows else "There are none."))
-        panels = [
-            evaluator.draw(prepared.case(str(name)), row, _caption(outcome, row))
-            for name, row in scans.head(_PICTURED).iterrows()
-        ]
+        panels = [panel(name) for name in scans.index[:_PICTURED]]
         if panels:
             first = f"the first {len(panels)}" if len(scans) > len(panels) else "as measured"
             chapter.blocks.append(Figure(f"{title}: {first}", sheet(panels), is_photo=True))

@@ -23,7 +23,6 @@ KEY = (
 
 _PAIRED_METRICS = ("dice", "hd95_mm", "centre_mm")
 _VERSIONS = ("data", "split", "code", "commit")
-_BEFORE_THE_GATE = ("0.1.", "0.2.", "0.3.")  # releases whose case metrics ignored it
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def finished_runs(client: Any, experiment_id: str, count: int) -> list[str]:
 
 
 def latest_runs(client: Any, experiment: str, count: int) -> list[str]:
-    """Return just so many of them.
+    """Return the last `count` finished pipeline runs, oldest first.
 
     Raises:
         InputError: There are fewer.
@@ -131,7 +130,6 @@ def compare_runs(client: Any, first: str, second: str) -> RunComparison:
         for run in runs
     )
     names = [*_VERSIONS, *sorted((old | new).keys() - _VERSIONS)]
-    is_early = {own.get("coxa.version", "").startswith(_BEFORE_THE_GATE) for own in (before, after)}
     return RunComparison(
         first,
         second,
@@ -140,7 +138,7 @@ def compare_runs(client: Any, first: str, second: str) -> RunComparison:
         paired_differences(*cases),
         (runs[0].info.run_name, runs[1].info.run_name),
         (before.get(DELIVERED_TAG), after.get(DELIVERED_TAG)),
-        same_gating=len(is_early) == 1,
+        same_gating=(DELIVERED_TAG in before) == (DELIVERED_TAG in after),
     )
 
 

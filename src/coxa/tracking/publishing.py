@@ -2,7 +2,6 @@
 
 import contextlib
 import tempfile
-import time
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -27,7 +26,7 @@ from coxa.tracking.note import IN_FULL, Review, run_link
 from coxa.tracking.promotion import validation_scans, validation_score
 from coxa.tracking.provenance import earlier_trainings, log_datasets
 from coxa.tracking.registry import register
-from coxa.tracking.tracker import Run
+from coxa.tracking.tracker import Run, as_metrics
 
 _NO_VALIDATION = (
     " There are no adequate validation scans, and test scans may not choose a champion. "
@@ -52,8 +51,7 @@ def publish(outcome: Outcome, pipeline: Run) -> dict[str, Any] | None:
 def _review(outcome: Outcome, client: Any, run_id: str) -> dict[str, Any]:
     run = client.get_run(run_id)
     experiment = run.info.experiment_id
-    origin = "simulated" if outcome.lineage["is_simulated"] else "real"
-    datasets = log_datasets(client, run_id, outcome.index, origin)
+    datasets = log_datasets(client, run_id, outcome.index, outcome.origin)
     entry = _register(outcome, client, run_id, datasets["test"])
 
     previous = next(iter(finished_runs(client, experiment, 1)), None)
@@ -75,8 +73,6 @@ def _review(outcome: Outcome, client: Any, run_id: str) -> dict[str, Any]:
 
 
 def _register(outcome: Outcome, client: Any, run_id: str, test_set: Any) -> dict[str, Any]:
-    from mlflow.entities import Metric
-
     name = outcome.settings.tracking.registered_model
     if name is None:
         return {"verdict": "Nothing was registered."}
@@ -84,13 +80,12 @@ def _register(outcome: Outcome, client: Any, run_id: str, test_set: Any) -> dict
     entry = asdict(register(client, run_id, name, Measurer(layout.MODELS), judge))
     if not (entry["is_champion"] or validation_scans(outcome.index).any()):
         entry["verdict"] += _NO_VALIDATION
-    now, about = int(time.time() * 1000), (entry["model_id"], test_set.name, test_set.digest)
-    figures = outcome.delivery.headline().items()
-    metrics = [
-        Metric(f"delivered.{key}", own, now, 0, *about)
-        for key, own in figures
-        if own is not None and own == own
-    ]
+    metrics = as_metrics(
+        {"delivered": outcome.delivery.headline()},
+        model_id=entry["model_id"],
+        dataset_name=test_set.name,
+        dataset_digest=test_set.digest,
+    )
     client.log_batch(run_id, metrics=metrics)
     return entry
 

@@ -34,6 +34,18 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def as_metrics(values: Mapping[str, Any], step: int = 0, **about: str) -> list[Any]:
+    """Return the numbers among nested values as MLflow's metrics."""
+    from mlflow.entities import Metric
+
+    now = int(time.time() * 1000)
+    return [
+        Metric(name, value, now, step, **about)
+        for name, value in flatten(values).items()
+        if isinstance(value, int | float) and value == value
+    ]
+
+
 class Tracker:
     """The connection of one stage, made when the first thing is logged.
 
@@ -141,14 +153,10 @@ class Run:
         """Log the numbers in each mapping, at one step after another."""
 
         def log(client: Any, run_id: str) -> None:
-            from mlflow.entities import Metric
-
-            now = int(time.time() * 1000)
             metrics = [
-                Metric(name, value, now, step)
+                metric
                 for step, values in enumerate(steps, first_step)
-                for name, value in flatten(values).items()
-                if isinstance(value, int | float) and value == value
+                for metric in as_metrics(values, step)
             ]
             client.log_batch(run_id, metrics=metrics)
 
